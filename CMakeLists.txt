@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpugraph VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GPUGRAPH_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(GPUGRAPH_CUDA "Build the cuda device if the CUDA toolkit is found" ON)
+option(GPUGRAPH_WERROR "Treat warnings as errors" OFF)
+option(GPUGRAPH_PCH "Precompile third-party headers, for quick rebuilds" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(absl CONFIG REQUIRED)
+# Current protobuf ships a config package; Debian 12's has only CMake's own module.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf MODULE REQUIRED)
+endif()
+find_package(gRPC CONFIG REQUIRED)
+
+include(cmake/Targets.cmake)
+include(cmake/CudaToolkit.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(core)
+add_subdirectory(server)
+add_subdirectory(client)
+if(GPUGRAPH_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,53 @@
+# Sets GPUGRAPH_HAS_CUDA. The build needs only nvcc and headers: every CUDA library is loaded at run
+# time, so nothing here is linked.
+
+set(GPUGRAPH_HAS_CUDA OFF)
+if(NOT GPUGRAPH_CUDA)
+  message(STATUS "gpugraph: leaving out the cuda device, as GPUGRAPH_CUDA is off")
+  return()
+endif()
+
+find_program(GPUGRAPH_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
+cmake_path(GET GPUGRAPH_NVCC PARENT_PATH nvcc_dir)
+find_path(GPUGRAPH_CUDA_INCLUDE cuda.h HINTS ${nvcc_dir}/..
+  PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include)
+find_path(GPUGRAPH_CUPTI_INCLUDE cupti.h
+  HINTS ${GPUGRAPH_CUDA_INCLUDE} ${nvcc_dir}/../extras/CUPTI/include)
+
+set(missing "")
+if(NOT GPUGRAPH_NVCC)
+  list(APPEND missing "nvcc")
+endif()
+if(NOT GPUGRAPH_CUDA_INCLUDE)
+  list(APPEND missing "cuda.h")
+else()
+  file(STRINGS ${GPUGRAPH_CUDA_INCLUDE}/cuda.h version REGEX "^#define CUDA_VERSION ")
+  string(REGEX MATCH "[0-9]+" version "${version}")
+  if(version LESS 12090)
+    list(APPEND missing "a cuda.h of 12.9 or later (${GPUGRAPH_CUDA_INCLUDE} has ${version})")
+  endif()
+endif()
+if(NOT EXISTS ${GPUGRAPH_CUDA_INCLUDE}/nvrtc.h)
+  list(APPEND missing "nvrtc.h")
+endif()
+if(NOT GPUGRAPH_CUPTI_INCLUDE)
+  list(APPEND missing "cupti.h")
+endif()
+
+if(NOT missing)
+  set(GPUGRAPH_HAS_CUDA ON)
+  message(STATUS "gpugraph: building the cuda device with ${GPUGRAPH_NVCC}")
+  return()
+endif()
+
+list(JOIN missing ", " missing)
+set(advice "Missing: ${missing}. Install the CUDA toolkit 12.9 or later (NVIDIA's packages \
+cuda-nvcc, cuda-cudart-dev, cuda-nvrtc-dev and cuda-cupti-dev), and set CUDA_HOME if it is not in \
+/usr/local/cuda.")
+unset(GPUGRAPH_CUDA_INCLUDE CACHE)
+unset(GPUGRAPH_NVCC CACHE)
+if(EXISTS /dev/nvidiactl OR EXISTS /dev/dxg)
+  message(FATAL_ERROR "This host has a GPU, but the cuda device cannot be built. ${advice} "
+    "To build for the cpu device alone, set GPUGRAPH_CUDA=OFF.")
+endif()
+message(STATUS "gpugraph: leaving out the cuda device. ${advice}")

@@ -1,0 +1,46 @@
+# Each folder is one target, made of the .cc files in it. A target links only what it may use.
+
+if(GPUGRAPH_PCH)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/pch.cc CONTENT "")
+  add_library(gpugraph_pch OBJECT ${PROJECT_BINARY_DIR}/pch.cc)
+  target_compile_definitions(gpugraph_pch PRIVATE GTEST_HAS_PTHREAD=1)
+  target_precompile_headers(gpugraph_pch PRIVATE
+    <algorithm> <filesystem> <functional> <map> <memory> <optional> <string> <thread> <vector>
+    <absl/container/btree_map.h> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
+    <absl/status/statusor.h> <absl/strings/str_cat.h> <absl/strings/str_format.h>
+    <absl/strings/str_join.h> <absl/strings/str_split.h> <absl/synchronization/mutex.h>
+    <google/protobuf/duration.pb.h> <google/protobuf/map_field_inl.h> <grpcpp/grpcpp.h>
+    <gtest/gtest.h> <gmock/gmock.h>)
+endif()
+
+function(gpugraph_configure target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+    $<$<BOOL:${GPUGRAPH_WERROR}>:-Werror>)
+  target_compile_definitions(${target} PRIVATE GPUGRAPH_VERSION="${PROJECT_VERSION}")
+  if(GPUGRAPH_PCH)
+    target_compile_options(${target} PRIVATE -fPIC)
+    target_compile_definitions(${target} PRIVATE GTEST_HAS_PTHREAD=1)
+    target_precompile_headers(${target} REUSE_FROM gpugraph_pch)
+  endif()
+endfunction()
+
+# gpugraph_library(NAME [PUBLIC target...] [PRIVATE target...]) makes gpugraph_NAME.
+function(gpugraph_library name)
+  cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  add_library(gpugraph_${name} STATIC ${sources})
+  target_include_directories(gpugraph_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(gpugraph_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  gpugraph_configure(gpugraph_${name})
+endfunction()
+
+# gpugraph_program(NAME target...) makes bin/NAME from all of the folder's files.
+function(gpugraph_program name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  # An old-style RPATH also serves the libraries' own dependencies, which a bundle needs.
+  target_link_options(${name} PRIVATE "LINKER:--as-needed,--disable-new-dtags")
+  set_target_properties(${name} PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
+  gpugraph_configure(${name})
+endfunction()
