@@ -1,0 +1,6 @@
+add_subdirectory(base)
+add_subdirectory(graph)
+add_subdirectory(snapshot)
+add_subdirectory(analysis)
+add_subdirectory(formats)
+add_subdirectory(device)

@@ -1,0 +1,5 @@
+add_subdirectory(ordering)
+add_subdirectory(checks)
+add_subdirectory(profile)
+add_subdirectory(diff)
+add_subdirectory(fold)

@@ -1,0 +1,21 @@
+// The sizes past which input is refused. docs/limits.md lists them for users.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gpugraph {
+
+inline constexpr uint32_t kMaxNodes = 1'000'000;
+inline constexpr uint64_t kMaxEdges = 10'000'000;
+// Protobuf parses 100 levels of messages, and a conditional body takes three.
+inline constexpr int kMaxNesting = 24;
+inline constexpr int kMaxBodies = 4096;
+inline constexpr size_t kMaxNameBytes = 256;
+inline constexpr int kMaxMessageBytes = 512 << 20;
+inline constexpr uint64_t kMaxBufferBytes = uint64_t{1} << 44;
+inline constexpr size_t kMaxModuleBytes = 64 << 20;
+// Buffers stream in chunks of this size, well under gRPC's default limit on a message.
+inline constexpr size_t kChunkBytes = 1 << 20;
+
+}  // namespace gpugraph

@@ -1,0 +1,5 @@
+add_subdirectory(graph_file)
+add_subdirectory(dot_dump)
+add_subdirectory(picture)
+add_subdirectory(outline)
+add_subdirectory(trace)

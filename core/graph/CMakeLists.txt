@@ -1,0 +1,1 @@
+gpugraph_library(graph PUBLIC gpugraph_base)

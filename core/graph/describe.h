@@ -1,0 +1,20 @@
+// The words for a graph's parts, shared by errors, findings and pictures.
+#pragma once
+
+#include <string>
+
+#include "gpugraph/v1/snapshot.pb.h"
+
+namespace gpugraph {
+
+// "kernel", "memcpy", "conditional"; "unknown" for NODE_KIND_UNSPECIFIED.
+std::string KindName(v1::NodeKind kind);
+// As KindName, but "if", "while" or "switch" for a conditional node.
+std::string KindName(const v1::SnapshotNode& node);
+// "256", or "16x16" without its trailing ones.
+std::string DimText(const v1::Dim3& size);
+// "x[2:6]" in elements where the bytes line up with them, else "bytes 3 to 9 of x". A pitched
+// access gives its hull and rows; a condition or event, its name. `buffer` may be null.
+std::string AccessText(const v1::Access& access, const v1::SnapshotBuffer* buffer);
+
+}  // namespace gpugraph

@@ -1,0 +1,1 @@
+gpugraph_library(snapshot PUBLIC gpugraph_graph)

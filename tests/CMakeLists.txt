@@ -1,0 +1,19 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+include(GoogleTest)
+
+# gpugraph_test(NAME target...) makes bin/NAME_test from the folder's files.
+function(gpugraph_test name)
+  gpugraph_program(${name}_test gpugraph_test_support GTest::gmock_main ${ARGN})
+  # Optimising tests costs more time than it saves.
+  target_compile_options(${name}_test PRIVATE -O0)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()
+
+# Every folder here that has a CMakeLists.txt is a target of its own.
+file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
+list(REMOVE_ITEM lists ${CMAKE_CURRENT_LIST_FILE})
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,1 @@
+gpugraph_test(base gpugraph_base)

@@ -1,0 +1,33 @@
+#include "core/base/text.h"
+
+#include "tests/support/status.h"
+
+namespace gpugraph {
+namespace {
+
+TEST(Text, SpellsOutControlCharacters) {
+  EXPECT_EQ(Printable("a\x1b[2J\n\u009bé"), "a\\x1b[2J\\x0a\\u009bé");
+  EXPECT_EQ(PrintableLines("a\n\tb\r"), "a\n\tb\\x0d");
+}
+
+TEST(Text, ShortensBetweenCharacters) {
+  EXPECT_EQ(Shorten("ééééé", 8), "éé...");
+  EXPECT_EQ(Shorten("short", 5), "short");
+}
+
+TEST(Text, WritesNumbersForPeople) {
+  EXPECT_EQ(Count(1, "node"), "1 node");
+  EXPECT_EQ(Count(1'002'030, "node"), "1,002,030 nodes");
+  EXPECT_EQ(ByteSize(1023), "1023 B");
+  EXPECT_EQ(ByteSize(3 << 19), "1.5 MiB");
+}
+
+TEST(Text, SuggestsOnlyNearMisses) {
+  EXPECT_EQ(DidYouMean("axyp", {"add", "axpy"}), " Did you mean `axpy`?");
+  EXPECT_EQ(DidYouMean("X", {"y", "x"}), " Did you mean `x`?");
+  EXPECT_EQ(DidYouMean("z", {"y", "x"}), "");
+  EXPECT_EQ(DidYouMean("transpose", {"add", "axpy"}), "");
+}
+
+}  // namespace
+}  // namespace gpugraph
