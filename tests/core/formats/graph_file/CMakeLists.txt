@@ -1,0 +1,1 @@
+gpugraph_test(graph_file gpugraph_graph_file)
