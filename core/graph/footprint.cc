@@ -114,6 +114,13 @@ v1::Access CopyAccess(const v1::CopySideParameters& side, const v1::Extent& exte
   return access;
 }
 
+v1::CopyDirection DirectionOf(bool from_host, bool to_host) {
+  if (from_host) {
+    return to_host ? v1::COPY_DIRECTION_HOST_TO_HOST : v1::COPY_DIRECTION_HOST_TO_DEVICE;
+  }
+  return to_host ? v1::COPY_DIRECTION_DEVICE_TO_HOST : v1::COPY_DIRECTION_DEVICE_TO_DEVICE;
+}
+
 v1::Access MemsetAccess(const v1::MemsetParameters& memset) {
   v1::Access access;
   access.set_resource(v1::RESOURCE_BUFFER);

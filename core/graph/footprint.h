@@ -61,6 +61,8 @@ v1::Access CopyAccess(const v1::CopySideParameters& side, const v1::Extent& exte
                       v1::AccessMode mode);
 v1::Access MemsetAccess(const v1::MemsetParameters& memset);
 
+v1::CopyDirection DirectionOf(bool from_host, bool to_host);
+
 // These stop at the largest value instead of wrapping, so a huge size fails its bounds check.
 uint64_t SaturatingAdd(uint64_t a, uint64_t b);
 uint64_t SaturatingMultiply(uint64_t a, uint64_t b);
