@@ -1,0 +1,1 @@
+gpugraph_library(client PUBLIC gpugraph_base gpugraph_stubs)

@@ -1,0 +1,93 @@
+#include "client/cpp/client.h"
+
+#include "absl/strings/strip.h"
+#include "client/cpp/diagnostics.h"
+#include "core/base/duration.h"
+#include "core/base/text.h"
+
+namespace gpugraph::client {
+namespace {
+
+std::string WhyUnreachable(const absl::Status& status, absl::Duration timeout) {
+  if (absl::IsDeadlineExceeded(status)) return "no answer in " + absl::FormatDuration(timeout);
+  if (absl::IsUnimplemented(status)) return "another kind of server answers there";
+  // gRPC puts the system's own words last, after its account of what it tried.
+  const absl::string_view message = absl::StripSuffix(status.message(), ".");
+  const size_t colon = message.rfind(": ");
+  return Printable(colon == absl::string_view::npos ? message : message.substr(colon + 2));
+}
+
+}  // namespace
+
+absl::StatusOr<Client> Client::Connect(const std::string& address, const ConnectOptions& options) {
+  GG_RETURN_IF_ERROR(CheckAddress(address));
+  auto connection = std::make_shared<const Connection>(address, options.call_timeout);
+  // A real call fails as soon as the connection does, and says why. WaitForConnected does neither.
+  v1::ListContextsRequest probe;
+  probe.set_page_size(1);
+  const absl::Status status =
+      connection->Call(&DiagnosticStub::ListContexts, probe, options.connect_timeout).status();
+  if (status.ok()) return Client(std::move(connection));
+  return absl::UnavailableError(absl::StrCat("Cannot reach gpugraphd at ", Printable(address), ": ",
+                                             WhyUnreachable(status, options.connect_timeout), "."));
+}
+
+absl::StatusOr<v1::ListDevicesResponse> Client::ListDevices() const {
+  return connection_->Call(&DeviceStub::ListDevices, v1::ListDevicesRequest());
+}
+
+absl::StatusOr<v1::SelectDeviceResponse> Client::SelectDevice(
+    const v1::Requirements& minimums) const {
+  v1::SelectDeviceRequest request;
+  *request.mutable_requirements() = minimums;
+  return connection_->Call(&DeviceStub::SelectDevice, request);
+}
+
+absl::StatusOr<Context> Client::CreateContext(const ContextOptions& options) const {
+  v1::CreateContextRequest request;
+  request.set_device(options.device);
+  request.set_context_id(options.id);
+  if (options.lease) *request.mutable_lease() = ToProto(*options.lease);
+  GG_ASSIGN_OR_RETURN(const auto reply, connection_->Call(&GraphStub::CreateContext, request));
+  return Context(connection_, reply.context(), Ownership::kOwned);
+}
+
+absl::StatusOr<Context> Client::OpenContext(const std::string& name) const {
+  GG_ASSIGN_OR_RETURN(const v1::Context context, GetContext(name));
+  return Context(connection_, context, Ownership::kBorrowed);
+}
+
+absl::StatusOr<v1::Context> Client::GetContext(const std::string& name) const {
+  return ReadContext(*connection_, name);
+}
+
+absl::StatusOr<std::vector<v1::Context>> Client::ListContexts() const {
+  return connection_->List(&DiagnosticStub::ListContexts, v1::ListContextsRequest(),
+                           &v1::ListContextsResponse::contexts);
+}
+
+absl::StatusOr<std::vector<v1::Graph>> Client::ListGraphs(const std::string& context) const {
+  return connection_->List(&DiagnosticStub::ListGraphs, Within<v1::ListGraphsRequest>(context),
+                           &v1::ListGraphsResponse::graphs);
+}
+
+absl::StatusOr<v1::Summary> Client::Summary(const std::string& graph, uint64_t min_revision) const {
+  GG_ASSIGN_OR_RETURN(const auto reply, ReadSummary(*connection_, Ref(graph, min_revision)));
+  return reply.summary();
+}
+
+absl::StatusOr<v1::Snapshot> Client::Snapshot(const std::string& graph,
+                                              uint64_t min_revision) const {
+  return ReadSnapshot(*connection_, Ref(graph, min_revision));
+}
+
+absl::StatusOr<v1::CheckReport> Client::Check(const std::string& graph,
+                                              uint64_t min_revision) const {
+  return ReadCheck(*connection_, Ref(graph, min_revision));
+}
+
+absl::StatusOr<v1::Diff> Client::Diff(const std::string& before, const std::string& after) const {
+  return ReadDiff(*connection_, Ref(before, 0), Ref(after, 0));
+}
+
+}  // namespace gpugraph::client

@@ -1,0 +1,70 @@
+// The C++ client of gpugraphd, and the one header to include. docs/cpp-client.md is its guide.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "client/cpp/connection.h"
+#include "client/cpp/context.h"
+#include "client/cpp/graph_builder.h"
+
+namespace gpugraph::client {
+
+struct ConnectOptions {
+  // For a host that says nothing. One that refuses the connection fails at once.
+  absl::Duration connect_timeout = absl::Seconds(5);
+  // For each later call. It only stops the waiting.
+  absl::Duration call_timeout = absl::InfiniteDuration();
+};
+
+struct ContextOptions {
+  // "auto", "cpu", "cuda:N" or a UUID.
+  std::string device = "auto";
+  // The last part of its name. Empty to let the server choose.
+  std::string id;
+  std::optional<absl::Duration> lease;
+};
+
+// One daemon. Copies share a connection, which lasts as long as any handle. Thread-safe.
+class Client {
+ public:
+  // `address` is unix:PATH or HOST:PORT. UNAVAILABLE if no gpugraphd answers there.
+  static absl::StatusOr<Client> Connect(const std::string& address,
+                                        const ConnectOptions& options = {});
+
+  const std::string& address() const { return connection_->address(); }
+  // For the raw stubs, and for calls with requests of the caller's own making.
+  const Connection& connection() const { return *connection_; }
+
+  absl::StatusOr<v1::ListDevicesResponse> ListDevices() const;
+  absl::StatusOr<v1::SelectDeviceResponse> SelectDevice(const v1::Requirements& minimums) const;
+
+  absl::StatusOr<Context> CreateContext(const ContextOptions& options = {}) const;
+  // A handle that does not own the context. `name` is its resource name.
+  absl::StatusOr<Context> OpenContext(const std::string& name) const;
+  absl::StatusOr<v1::Context> GetContext(const std::string& name) const;
+  absl::StatusOr<std::vector<v1::Context>> ListContexts() const;
+  // Those of one context, or of all.
+  absl::StatusOr<std::vector<v1::Graph>> ListGraphs(const std::string& context = "") const;
+
+  // `graph` is a resource name, or a short name that only one live graph has. With no
+  // `min_revision` these answer at once, from a snapshot that may be marked stale.
+  absl::StatusOr<v1::Summary> Summary(const std::string& graph, uint64_t min_revision = 0) const;
+  absl::StatusOr<v1::Snapshot> Snapshot(const std::string& graph, uint64_t min_revision = 0) const;
+  absl::StatusOr<v1::CheckReport> Check(const std::string& graph, uint64_t min_revision = 0) const;
+  absl::StatusOr<v1::Diff> Diff(const std::string& before, const std::string& after) const;
+
+ private:
+  explicit Client(std::shared_ptr<const Connection> connection)
+      : connection_(std::move(connection)) {}
+
+  std::shared_ptr<const Connection> connection_;
+};
+
+}  // namespace gpugraph::client

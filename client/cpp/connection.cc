@@ -1,0 +1,74 @@
+#include "client/cpp/connection.h"
+
+#include <sys/un.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "absl/time/clock.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/base/wire_status.h"
+
+namespace gpugraph::client {
+namespace {
+
+bool IsHost(absl::string_view host) {
+  const bool ipv6 = absl::ConsumePrefix(&host, "[") && absl::ConsumeSuffix(&host, "]");
+  return !host.empty() && std::all_of(host.begin(), host.end(), [&](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains(ipv6 ? ":." : "-._", c);
+  });
+}
+
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  arguments.SetMaxSendMessageSize(kMaxMessageBytes);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // Otherwise a new channel inherits an old one's back-off from a daemon that has since come up.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // Without a scheme, a host that is called "dns" or "xds" would be taken for one.
+  const std::string target = absl::StartsWith(address, "unix:") ? address : "dns:///" + address;
+  return grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), arguments);
+}
+
+}  // namespace
+
+absl::Status FromGrpc(const grpc::Status& status) {
+  if (status.ok()) return absl::OkStatus();
+  return FromWire({status.error_code(), status.error_message(), status.error_details()});
+}
+
+absl::Status CheckAddress(absl::string_view address) {
+  if (absl::string_view path = address; absl::ConsumePrefix(&path, "unix:") && !path.empty()) {
+    if (path.size() < sizeof(sockaddr_un::sun_path)) return absl::OkStatus();
+    return Invalid("The socket path ", Quote(path), " is over Linux's limit of ",
+                   sizeof(sockaddr_un::sun_path) - 1, " bytes.");
+  }
+  const size_t colon = address.rfind(':');
+  uint32_t port = 0;
+  if (colon != absl::string_view::npos && IsHost(address.substr(0, colon)) &&
+      absl::SimpleAtoi(address.substr(colon + 1), &port) && port >= 1 && port <= 65535) {
+    return absl::OkStatus();
+  }
+  return Invalid(Quote(address), " is not an address. Write unix:PATH or HOST:PORT.");
+}
+
+Connection::Connection(std::string address, absl::Duration call_timeout)
+    : address_(std::move(address)),
+      call_timeout_(call_timeout),
+      channel_(OpenChannel(address_)),
+      stubs_(v1::DeviceService::NewStub(channel_), v1::DiagnosticService::NewStub(channel_),
+             v1::GraphService::NewStub(channel_)) {}
+
+void Connection::SetDeadline(grpc::ClientContext& call, absl::Duration timeout) {
+  if (timeout != absl::InfiniteDuration()) {
+    call.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
+  }
+}
+
+}  // namespace gpugraph::client

@@ -1,0 +1,108 @@
+#include "client/cpp/context.h"
+
+#include <utility>
+
+#include "client/cpp/diagnostics.h"
+#include "core/base/duration.h"
+#include "core/base/resource_name.h"
+#include "core/base/text.h"
+
+namespace gpugraph::client {
+
+Context::Context(std::shared_ptr<const Connection> connection, const v1::Context& context,
+                 Ownership ownership)
+    : Handle(std::make_shared<Session>(std::move(connection)), ResourceKind::kContext,
+             context.name(), ownership),
+      device_(context.device()) {}
+
+absl::StatusOr<v1::Context> Context::Info() const { return ReadContext(connection(), name()); }
+
+absl::Status Context::Renew(std::optional<absl::Duration> lease) const {
+  auto request = Named<v1::RenewContextRequest>(name());
+  if (lease) *request.mutable_lease() = ToProto(*lease);
+  return connection().Call(&GraphStub::RenewContext, request).status();
+}
+
+absl::StatusOr<v1::Usage> Context::Usage() const {
+  const auto request = Named<v1::GetUsageRequest>(name());
+  GG_ASSIGN_OR_RETURN(const auto reply, connection().Call(&GraphStub::GetUsage, request));
+  return reply.usage();
+}
+
+absl::StatusOr<v1::Usage> Context::TrimGraphMemory() const {
+  const auto request = Named<v1::TrimGraphMemoryRequest>(name());
+  GG_ASSIGN_OR_RETURN(const auto reply, connection().Call(&GraphStub::TrimGraphMemory, request));
+  return reply.usage();
+}
+
+absl::Status Context::Discard() {
+  auto request = Named<v1::DeleteContextRequest>(name());
+  request.set_discard_post_mortem(true);
+  GG_RETURN_IF_ERROR(connection().Call(&GraphStub::DeleteContext, request).status());
+  session()->NoteContextDeleted();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Buffer> Context::CreateBuffer(v1::BufferSpec spec) const {
+  auto request = Within<v1::CreateBufferRequest>(name());
+  *request.mutable_buffer() = std::move(spec);
+  GG_ASSIGN_OR_RETURN(const auto reply, connection().Call(&GraphStub::CreateBuffer, request));
+  return Buffer(session(), reply.buffer(), Ownership::kOwned);
+}
+
+absl::StatusOr<Buffer> Context::OpenBuffer(const std::string& id) const {
+  GG_ASSIGN_OR_RETURN(const std::vector<v1::Buffer> buffers, ListBuffers());
+  std::vector<absl::string_view> ids;
+  for (const v1::Buffer& buffer : buffers) {
+    ids.push_back(ShortName(buffer.name()));
+    if (ids.back() == id) return Buffer(session(), buffer, Ownership::kBorrowed);
+  }
+  return absl::NotFoundError(
+      absl::StrCat("The context has no buffer ", Quote(id), ".", DidYouMean(id, ids)));
+}
+
+absl::StatusOr<std::vector<v1::Buffer>> Context::ListBuffers() const {
+  return connection().List(&GraphStub::ListBuffers, Within<v1::ListBuffersRequest>(name()),
+                           &v1::ListBuffersResponse::buffers);
+}
+
+absl::StatusOr<Module> Context::CreateModule(v1::ModuleSpec spec) const {
+  auto request = Within<v1::CreateModuleRequest>(name());
+  *request.mutable_module() = std::move(spec);
+  GG_ASSIGN_OR_RETURN(const auto reply, connection().Call(&GraphStub::CreateModule, request));
+  return Module(session(), reply.module());
+}
+
+absl::StatusOr<v1::CheckModuleResponse> Context::CheckModule(v1::ModuleSpec spec) const {
+  auto request = Within<v1::CheckModuleRequest>(name());
+  *request.mutable_module() = std::move(spec);
+  return connection().Call(&GraphStub::CheckModule, request);
+}
+
+absl::StatusOr<std::vector<v1::Module>> Context::ListModules() const {
+  return connection().List(&GraphStub::ListModules, Within<v1::ListModulesRequest>(name()),
+                           &v1::ListModulesResponse::modules);
+}
+
+absl::StatusOr<Graph> Context::CreateGraph(v1::GraphSpec spec) const {
+  auto request = Within<v1::CreateGraphRequest>(name());
+  *request.mutable_graph() = std::move(spec);
+  GG_ASSIGN_OR_RETURN(const auto reply, connection().Call(&GraphStub::CreateGraph, request));
+  return Graph(session(), reply.graph(), Ownership::kOwned,
+               {reply.modules().begin(), reply.modules().end()});
+}
+
+absl::StatusOr<Graph> Context::OpenGraph(const std::string& id) const {
+  GG_ASSIGN_OR_RETURN(const auto reply,
+                      ReadSummary(connection(), Ref(ChildName(name(), kGraphs, id), 0)));
+  return Graph(session(), reply.graph(), Ownership::kBorrowed);
+}
+
+absl::StatusOr<v1::LaunchResult> Context::GetLaunch(const std::string& request_id) const {
+  auto request = Within<v1::GetLaunchRequest>(name());
+  request.set_request_id(request_id);
+  GG_ASSIGN_OR_RETURN(const auto reply, connection().Call(&GraphStub::GetLaunch, request));
+  return reply.result();
+}
+
+}  // namespace gpugraph::client

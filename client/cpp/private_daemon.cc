@@ -1,0 +1,160 @@
+#include "client/cpp/private_daemon.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "absl/time/clock.h"
+#include "core/base/error.h"
+#include "core/base/program.h"
+#include "core/base/text.h"
+
+namespace gpugraph::client {
+namespace {
+
+constexpr absl::Duration kStartTimeout = absl::Seconds(60);
+constexpr absl::Duration kStopTimeout = absl::Seconds(20);
+
+absl::Status CannotStart(absl::string_view why) {
+  return absl::UnavailableError(absl::StrCat("Cannot start gpugraphd: ", Printable(why), "."));
+}
+
+absl::StatusOr<std::filesystem::path> MakeSocketDirectory() {
+  // A socket's path holds 107 bytes, and gRPC gives these characters a meaning in an address.
+  const char* variable = std::getenv("TMPDIR");
+  const absl::string_view wanted = variable == nullptr ? "" : variable;
+  const bool usable = absl::StartsWith(wanted, "/") && wanted.size() <= 80 &&
+                      wanted.find_first_of("%?#,\n") == absl::string_view::npos;
+  const std::filesystem::path parent = usable ? variable : "/tmp";
+  std::string path = parent / "gpugraph-XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) {
+    return CannotStart(
+        absl::StrCat("no directory can be made in ", parent.string(), ": ", std::strerror(errno)));
+  }
+  return path;
+}
+
+// Returns the wait status.
+int Terminate(pid_t pid) {
+  kill(pid, SIGTERM);
+  const absl::Time deadline = absl::Now() + kStopTimeout;
+  int status = 0;
+  while (waitpid(pid, &status, WNOHANG) == 0) {
+    if (absl::Now() > deadline) kill(pid, SIGKILL);
+    absl::SleepFor(absl::Milliseconds(1));
+  }
+  return status;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<PrivateDaemon>> PrivateDaemon::Start(
+    const std::vector<std::string>& flags) {
+  return Start(ProgramDirectory() / "gpugraphd", flags);
+}
+
+absl::StatusOr<std::unique_ptr<PrivateDaemon>> PrivateDaemon::Start(
+    const std::filesystem::path& program, const std::vector<std::string>& flags) {
+  std::unique_ptr<PrivateDaemon> daemon(new PrivateDaemon);
+  GG_ASSIGN_OR_RETURN(daemon->directory_, MakeSocketDirectory());
+  std::vector<std::string> arguments = {program, "--listen",
+                                        "unix:" + (daemon->directory_ / "socket").string(),
+                                        "--exit-with-parent"};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  const size_t listeners = std::ranges::count_if(arguments, [](const std::string& argument) {
+    return argument == "--listen" || absl::StartsWith(argument, "--listen=");
+  });
+  GG_RETURN_IF_ERROR(daemon->Spawn(std::move(arguments)));
+  GG_RETURN_IF_ERROR(daemon->AwaitListeners(listeners));
+  return daemon;
+}
+
+absl::Status PrivateDaemon::Spawn(std::vector<std::string> arguments) {
+  int input[2] = {-1, -1};
+  int output[2] = {-1, -1};
+  const bool piped = pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0;
+  stdin_ = input[1];
+  stdout_ = output[0];
+  const absl::Cleanup close_its_ends = [&] {
+    close(input[0]);
+    close(output[1]);
+  };
+  if (!piped) return CannotStart(std::strerror(errno));
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, input[0], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, output[1], STDOUT_FILENO);
+  // In a group of its own, a terminal's Ctrl-C reaches only this process, which decides when the
+  // daemon stops. It must not inherit the signals that this process blocks or ignores.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+
+  std::vector<char*> argv(arguments.size() + 1);
+  std::ranges::transform(arguments, argv.begin(), [](std::string& text) { return text.data(); });
+  pid_t pid = 0;
+  const int error = posix_spawn(&pid, argv[0], &files, &attributes, argv.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) return CannotStart(absl::StrCat(arguments[0], ": ", std::strerror(error)));
+  pid_ = pid;
+  return absl::OkStatus();
+}
+
+absl::Status PrivateDaemon::AwaitListeners(size_t count) {
+  const absl::Time deadline = absl::Now() + kStartTimeout;
+  std::string line;
+  while (addresses_.size() < count) {
+    if (absl::Now() > deadline) {
+      return CannotStart("it is not serving after " + absl::FormatDuration(kStartTimeout));
+    }
+    pollfd output = {.fd = stdout_, .events = POLLIN};
+    if (poll(&output, 1, /*timeout=*/1000) <= 0) continue;
+    char next = 0;
+    if (read(stdout_, &next, 1) != 1) return CannotStart("it exited before it served");
+    if (next != '\n') {
+      line += next;
+      continue;
+    }
+    if (absl::string_view address = line; absl::ConsumePrefix(&address, "listening on ")) {
+      addresses_.emplace_back(address);
+    }
+    line.clear();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status PrivateDaemon::Stop() {
+  const int status = pid_ == 0 ? 0 : Terminate(std::exchange(pid_, 0));
+  for (int* pipe : {&stdin_, &stdout_}) {
+    if (*pipe >= 0) close(std::exchange(*pipe, -1));
+  }
+  std::error_code ignored;
+  if (!directory_.empty()) std::filesystem::remove_all(std::exchange(directory_, {}), ignored);
+  if (status == 0) return absl::OkStatus();
+  return absl::InternalError(
+      WIFSIGNALED(status)
+          ? absl::StrCat("gpugraphd was killed by signal ", WTERMSIG(status), ".")
+          : absl::StrCat("gpugraphd exited with status ", WEXITSTATUS(status), "."));
+}
+
+}  // namespace gpugraph::client

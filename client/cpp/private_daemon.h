@@ -1,0 +1,53 @@
+// A gpugraphd of the program's own, for when no server is named.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace gpugraph::client {
+
+// It listens on a socket in a directory that only this user can enter, and exits by itself if this
+// process dies.
+class PrivateDaemon {
+ public:
+  // Starts the gpugraphd beside the running program, with `flags` added, and waits until it serves.
+  // It shares this process's environment and stderr; "--quiet" silences it.
+  static absl::StatusOr<std::unique_ptr<PrivateDaemon>> Start(
+      const std::vector<std::string>& flags = {});
+  static absl::StatusOr<std::unique_ptr<PrivateDaemon>> Start(
+      const std::filesystem::path& program, const std::vector<std::string>& flags);
+
+  PrivateDaemon(const PrivateDaemon&) = delete;
+  PrivateDaemon& operator=(const PrivateDaemon&) = delete;
+  ~PrivateDaemon() { Stop().IgnoreError(); }
+
+  // The private socket.
+  const std::string& address() const { return addresses_.front(); }
+  // The private socket, then each "--listen" of the flags, with the real port for a port 0.
+  const std::vector<std::string>& addresses() const { return addresses_; }
+  // 0 once it has been stopped.
+  pid_t pid() const { return pid_; }
+
+  // Sends SIGTERM, waits, and removes the directory. Fails unless the daemon exits with status 0.
+  absl::Status Stop();
+
+ private:
+  PrivateDaemon() = default;
+
+  absl::Status Spawn(std::vector<std::string> arguments);
+  absl::Status AwaitListeners(size_t count);
+
+  std::filesystem::path directory_;
+  std::vector<std::string> addresses_;
+  pid_t pid_ = 0;
+  int stdin_ = -1;
+  int stdout_ = -1;
+};
+
+}  // namespace gpugraph::client

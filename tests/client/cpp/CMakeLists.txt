@@ -1,0 +1,1 @@
+gpugraph_test(client gpugraph_client)
