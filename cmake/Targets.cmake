@@ -3,6 +3,8 @@
 if(GPUGRAPH_PCH)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/pch.cc CONTENT "")
   add_library(gpugraph_pch OBJECT ${PROJECT_BINARY_DIR}/pch.cc)
+  # gRPC brings -pthread, and a precompiled header serves only code with the same flags.
+  target_compile_options(gpugraph_pch PRIVATE -pthread)
   target_compile_definitions(gpugraph_pch PRIVATE GTEST_HAS_PTHREAD=1)
   target_precompile_headers(gpugraph_pch PRIVATE
     <algorithm> <filesystem> <functional> <map> <memory> <optional> <string> <thread> <vector>
@@ -18,7 +20,7 @@ function(gpugraph_configure target)
     $<$<BOOL:${GPUGRAPH_WERROR}>:-Werror>)
   target_compile_definitions(${target} PRIVATE GPUGRAPH_VERSION="${PROJECT_VERSION}")
   if(GPUGRAPH_PCH)
-    target_compile_options(${target} PRIVATE -fPIC)
+    target_compile_options(${target} PRIVATE -fPIC -pthread)
     target_compile_definitions(${target} PRIVATE GTEST_HAS_PTHREAD=1)
     target_precompile_headers(${target} REUSE_FROM gpugraph_pch)
   endif()
