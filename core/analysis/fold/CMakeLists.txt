@@ -1,0 +1,1 @@
+gpugraph_library(fold PUBLIC gpugraph_graph)

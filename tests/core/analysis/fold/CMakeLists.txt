@@ -1,0 +1,1 @@
+gpugraph_test(fold gpugraph_fold gpugraph_dot_dump)
