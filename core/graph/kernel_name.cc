@@ -104,7 +104,7 @@ absl::string_view OperationName(absl::string_view kernel_name) {
   const bool launcher = absl::StrContains(name, "elementwise_kernel") || name == "reduce_kernel" ||
                         name == "Kernel" || name == "Kernel2" || name == "device_kernel";
   if (launcher && IsTellingWord(argument) && std::ranges::all_of(argument, IsWordChar)) {
-    return argument;
+    return argument.substr(0, argument.find("_kernel"));  // "silu_kernel", "cos_kernel_cuda"
   }
   return name.empty() ? kernel_name : name;
 }

@@ -16,7 +16,7 @@
 namespace gpugraph::dump {
 namespace {
 
-constexpr size_t kMaxStemBytes = 40;
+constexpr size_t kMaxStemBytes = 24;
 constexpr absl::string_view kLaunchOpening = R"(\<\<\<)";
 
 v1::NodeKind KindFromWord(absl::string_view word) {
@@ -89,6 +89,13 @@ void ReadAttributes(Label& label, v1::KernelParameters& kernel) {
   if (label.TakeIf("num_bytes", [](auto text) { return text == "0"; })) {
     label.DropRow("accessPolicyWindow");
   }
+}
+
+// Cuts a long name between two of its words.
+absl::string_view Stem(absl::string_view name) {
+  if (name.size() <= kMaxStemBytes) return name;
+  const size_t cut = name.rfind('_', kMaxStemBytes);
+  return name.substr(0, cut < kMaxStemBytes / 2 ? kMaxStemBytes : std::min(cut, kMaxStemBytes));
 }
 
 void AddNamedAccess(v1::Resource resource, const std::string& name, v1::AccessMode mode,
@@ -184,7 +191,7 @@ absl::string_view NodeReader::ReadKernel(absl::string_view launch, v1::KernelPar
   if (added) {
     names.symbol = Unescape(symbol);
     names.function = KernelName(names.symbol);
-    names.operation = std::string(OperationName(names.function).substr(0, kMaxStemBytes));
+    names.operation = std::string(Stem(OperationName(names.function)));
   }
   kernel.set_function(names.function);
   if (names.symbol != names.function) kernel.set_symbol(names.symbol);
