@@ -1,0 +1,1 @@
+gpugraph_library(outline PUBLIC gpugraph_fold)
