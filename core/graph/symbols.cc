@@ -56,8 +56,8 @@ absl::Status Symbols::Declare(const v1::BufferSpec& graph_memory) {
                         Quote(buffer.name()), ".");
   }
   GG_RETURN_IF_ERROR(CheckUnused(buffer.name(), "buffer"));
-  if (catalog_->buffers.contains(buffer.name())) {
-    return InvalidField("name", "The context already has a buffer ", Quote(buffer.name()), ".");
+  if (UsesBuffer(buffer.name())) {
+    return InvalidField("name", "The graph already uses a buffer ", Quote(buffer.name()), ".");
   }
   graph_memory_[graph_memory.name()] = std::move(buffer);
   return absl::OkStatus();
@@ -92,6 +92,7 @@ absl::Status Symbols::Bind(const std::string& name, const std::string& buffer) {
                         ": both must have the same type, size, shape and kind of memory.");
   }
   bindings_[name] = buffer;
+  if (name == buffer) bindings_.erase(name);
   resolved_.erase(name);
   return absl::OkStatus();
 }
@@ -107,6 +108,12 @@ const v1::SnapshotBuffer* Symbols::FindBuffer(const std::string& name) const {
     if (const auto found = buffers->find(name); found != buffers->end()) return &found->second;
   }
   return nullptr;
+}
+
+bool Symbols::UsesBuffer(const std::string& name) const {
+  return used_buffers_.contains(name) || std::ranges::any_of(bindings_, [&](const auto& binding) {
+           return binding.first == name || binding.second == name;
+         });
 }
 
 absl::Status Symbols::NoSuchBuffer(const std::string& name) const {

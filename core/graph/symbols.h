@@ -48,7 +48,7 @@ class Symbols {
 
   // By its own name, not through a binding. Null if there is none.
   const v1::SnapshotBuffer* FindBuffer(const std::string& name) const;
-  bool UsesBuffer(const std::string& name) const { return used_buffers_.contains(name); }
+  bool UsesBuffer(const std::string& name) const;
   bool UsesModule(const std::string& name) const { return used_modules_.contains(name); }
   bool has_graph_memory() const { return !graph_memory_.empty(); }
 
