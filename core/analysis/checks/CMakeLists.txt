@@ -1,0 +1,1 @@
+gpugraph_library(checks PUBLIC gpugraph_graph PRIVATE gpugraph_ordering)

@@ -1,0 +1,1 @@
+gpugraph_library(ordering PUBLIC gpugraph_graph)

@@ -1,0 +1,103 @@
+#include "core/analysis/checks/checks.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "core/analysis/checks/all_checks.h"
+#include "core/base/text.h"
+
+namespace gpugraph {
+namespace checks {
+namespace {
+
+// What a check must know to see all of a graph.
+enum Needs : unsigned {
+  kNothing = 0,
+  kOrder = 1,
+  kAccesses = 2,
+  // The accesses, but only of a graph that has graph memory, or conditionals.
+  kGraphMemoryAccesses = 4,
+  kConditionAccesses = 8,
+};
+
+struct Entry {
+  const char* code;
+  Check* run;
+  unsigned needs;
+};
+
+constexpr Entry kChecks[] = {
+    {"cycle", Cycle, kNothing},
+    {"illegal-body-node", IllegalBodyNode, kNothing},
+    {"conditional-in-child", ConditionalInChild, kNothing},
+    {"bad-launch-size", BadLaunchSize, kNothing},
+    {"out-of-bounds", OutOfBounds, kAccesses},
+    {"use-before-alloc", UseBeforeAlloc, kOrder | kGraphMemoryAccesses},
+    {"use-after-free", UseAfterFree, kOrder | kGraphMemoryAccesses},
+    {"race", Race, kOrder | kAccesses},  // and possible-race
+    {"endless-loop", EndlessLoop, kOrder | kConditionAccesses},
+    {"leak", Leak, kNothing},
+    {"uninitialized-read", UninitializedRead, kOrder | kGraphMemoryAccesses},
+    {"condition-never-set", ConditionNeverSet, kConditionAccesses},
+    {"loop-not-rearmed", LoopNotRearmed, kConditionAccesses},
+    {"empty-graph", EmptyGraph, kNothing},
+    {"redundant-edge", RedundantEdge, kOrder},
+    {"false-dependency", FalseDependency, kOrder | kAccesses},
+    {"dead-write", DeadWrite, kOrder | kAccesses},
+    {"host-node-stall", HostNodeStall, kOrder},
+};
+
+constexpr const char* kRecordingCodes[] = {"stale-pointer",   "capture-invalidated",
+                                           "unjoined-stream", "missed-capture",
+                                           "pageable-copy",   "update-failed"};
+constexpr const char* kLaunchCodes[] = {"fault", "hang"};
+
+// The needs that nodes with unknown accesses leave unmet.
+unsigned UnmetNeeds(const Subject& graph) {
+  if (graph.unknown_count() == 0) return kNothing;
+  unsigned unmet = kAccesses;
+  for (const v1::SnapshotNode& node : graph.snapshot().nodes()) {
+    if (node.kind() == v1::NODE_KIND_CONDITIONAL) unmet |= kConditionAccesses;
+    if (node.kind() == v1::NODE_KIND_ALLOC || node.kind() == v1::NODE_KIND_FREE) {
+      unmet |= kGraphMemoryAccesses;
+    }
+  }
+  return unmet;
+}
+
+std::string UnknownAccessesReason(const Subject& graph) {
+  const bool dump = graph.snapshot().info().origin() == v1::ORIGIN_IMPORTED;
+  return absl::StrCat(dump ? "A dump has no kernel arguments, so the" : "The", " accesses of ",
+                      Grouped(graph.unknown_count()), " of ",
+                      Count(graph.structure().node_count(), "node"), " are not known.");
+}
+
+}  // namespace
+}  // namespace checks
+
+v1::CheckReport RunChecks(const v1::Snapshot& snapshot) {
+  checks::Subject graph(snapshot);
+  checks::Findings findings(graph.structure());
+  const unsigned unmet = checks::UnmetNeeds(graph);
+  for (const checks::Entry& check : checks::kChecks) {
+    if ((check.needs & checks::kOrder) != 0 && !graph.ordering().acyclic()) {
+      findings.Skip(check.code, "A cycle hides the order of the nodes.");
+      continue;
+    }
+    check.run(graph, findings);
+    if ((check.needs & unmet) != 0) findings.Skip(check.code, checks::UnknownAccessesReason(graph));
+  }
+  for (const char* code : checks::kRecordingCodes) {
+    findings.Skip(code, "Only a recording of a running program shows these.");
+  }
+  for (const char* code : checks::kLaunchCodes) findings.Skip(code, "Only a launch shows these.");
+  return std::move(findings).Finish();
+}
+
+bool HasErrors(const v1::CheckReport& report) {
+  return std::ranges::any_of(report.findings(), [](const v1::Finding& finding) {
+    return finding.severity() == v1::SEVERITY_ERROR;
+  });
+}
+
+}  // namespace gpugraph

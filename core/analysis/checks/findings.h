@@ -1,0 +1,48 @@
+// Collects the checks' findings into a bounded report.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
+#include "absl/strings/string_view.h"
+#include "core/graph/structure.h"
+#include "gpugraph/v1/finding.pb.h"
+
+namespace gpugraph::checks {
+
+// A finding, less its words.
+struct Fact {
+  absl::string_view code;  // a literal
+  v1::Severity severity = v1::SEVERITY_ERROR;
+  absl::InlinedVector<uint32_t, 2> nodes;
+  // The node to look at first. The first of `nodes` if not given.
+  uint32_t look_at = Structure::kNone;
+  const v1::Access* bytes = nullptr;
+  bool prevents_launch = false;
+};
+
+class Findings {
+ public:
+  explicit Findings(const Structure& structure) : structure_(structure) {}
+
+  // Calls `message` only if the finding is listed.
+  void Add(const Fact& fact, absl::FunctionRef<std::string()> message);
+  // An error that is about one node and keeps the graph from being built.
+  void AddBrokenRule(absl::string_view code, uint32_t node, const std::string& message,
+                     const v1::Access* bytes = nullptr);
+  void Skip(absl::string_view code, absl::string_view reason);
+
+  v1::CheckReport Finish() &&;
+
+ private:
+  const Structure& structure_;
+  v1::CheckReport report_;
+  // Counted apart, so that lesser findings never crowd out the one that prevents a launch.
+  absl::flat_hash_map<std::tuple<absl::string_view, v1::Severity, bool>, int> listed_;
+};
+
+}  // namespace gpugraph::checks

@@ -1,0 +1,17 @@
+// illegal-body-node: a node of a kind that CUDA forbids in a conditional's body.
+
+#include "core/analysis/checks/all_checks.h"
+#include "core/graph/rules.h"
+
+namespace gpugraph::checks {
+
+void IllegalBodyNode(Subject& graph, Findings& findings) {
+  for (uint32_t node = 0; node < graph.node_count(); ++node) {
+    if (graph.ConditionalAround(node) == Structure::kNone) continue;
+    if (const auto problem = BodyProblem(graph.node(node))) {
+      findings.AddBrokenRule("illegal-body-node", node, *problem);
+    }
+  }
+}
+
+}  // namespace gpugraph::checks
