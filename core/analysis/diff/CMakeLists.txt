@@ -1,0 +1,1 @@
+gpugraph_library(diff PUBLIC gpugraph_graph)
