@@ -1,0 +1,1 @@
+gpugraph_library(profile PUBLIC gpugraph_graph PRIVATE gpugraph_ordering)

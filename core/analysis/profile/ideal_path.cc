@@ -1,0 +1,70 @@
+#include "core/analysis/profile/ideal_path.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/analysis/ordering/use_index.h"
+#include "core/analysis/ordering/uses.h"
+
+namespace gpugraph {
+namespace {
+
+// Appends `node` and all that it holds, but no disabled node.
+void AppendWithBodies(const Structure& structure, uint32_t node, std::vector<uint32_t>& nodes) {
+  if (!structure.node(node).disabled()) nodes.push_back(node);
+  for (int body = 0; body < structure.node(node).bodies_size(); ++body) {
+    for (const uint32_t inner : structure.scopes()[structure.BodyScope(node, body)].nodes) {
+      AppendWithBodies(structure, inner, nodes);
+    }
+  }
+}
+
+// Starts each node of a scope as soon as the earlier ones that it conflicts with have finished.
+uint64_t IdealScopeWeight(const Structure& structure, uint32_t scope,
+                          absl::Span<const uint64_t> weights) {
+  const std::vector<uint32_t> siblings = structure.Order(scope);
+  std::vector<uint32_t> nodes;
+  for (const uint32_t sibling : siblings) AppendWithBodies(structure, sibling, nodes);
+  const UseTable table(structure, nodes);
+
+  struct IndexedUse {
+    uint32_t group;
+    uint32_t use;
+  };
+  std::vector<UseIndex> indexes;
+  std::vector<std::vector<IndexedUse>> uses_of(structure.scopes()[scope].nodes.size());
+  for (const std::vector<Use>& group : table.groups()) {
+    if (group.size() < 2) continue;
+    for (uint32_t use = 0; use < group.size(); ++use) {
+      uint32_t sibling = group[use].node;
+      while (structure.ScopeOf(sibling) != scope) sibling = structure.ContainerOf(sibling);
+      uses_of[structure.SiblingIndex(sibling)].push_back(
+          {static_cast<uint32_t>(indexes.size()), use});
+    }
+    indexes.emplace_back(group);
+  }
+
+  uint64_t longest = 0;
+  for (const uint32_t sibling : siblings) {
+    const std::vector<IndexedUse>& uses = uses_of[structure.SiblingIndex(sibling)];
+    uint64_t finish = 0;
+    for (const auto& [group, use] : uses) {
+      finish = std::max(finish, indexes[group].HighestConflicting(use));
+    }
+    finish += weights[sibling];
+    for (int body = 0; body < structure.node(sibling).bodies_size(); ++body) {
+      finish += IdealScopeWeight(structure, structure.BodyScope(sibling, body), weights);
+    }
+    for (const auto& [group, use] : uses) indexes[group].Add(use, finish);
+    longest = std::max(longest, finish);
+  }
+  return longest;
+}
+
+}  // namespace
+
+uint64_t IdealPathWeight(const Structure& structure, absl::Span<const uint64_t> weights) {
+  return IdealScopeWeight(structure, Structure::kTopLevel, weights);
+}
+
+}  // namespace gpugraph

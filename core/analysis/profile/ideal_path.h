@@ -1,0 +1,16 @@
+// How fast a graph could be with only its true dependencies.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/types/span.h"
+#include "core/graph/structure.h"
+
+namespace gpugraph {
+
+// The weight of the critical path if a node waited only for earlier siblings whose accesses
+// conflict with its own. A container touches what its bodies touch. `weights` are as for
+// CriticalPath.
+uint64_t IdealPathWeight(const Structure& structure, absl::Span<const uint64_t> weights);
+
+}  // namespace gpugraph

@@ -1,0 +1,106 @@
+#include "core/analysis/profile/profile.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/analysis/ordering/uses.h"
+#include "core/analysis/profile/critical_path.h"
+#include "core/analysis/profile/ideal_path.h"
+#include "core/analysis/profile/runs.h"
+
+namespace gpugraph {
+namespace {
+
+// The smallest sample that `percent` of the samples do not exceed, or 0 if there are none.
+uint64_t Percentile(std::vector<uint64_t>& samples, uint64_t percent) {
+  if (samples.empty()) return 0;
+  const auto nth = samples.begin() + (samples.size() * percent + 99) / 100 - 1;
+  std::ranges::nth_element(samples, nth);
+  return *nth;
+}
+
+struct Samples {
+  explicit Samples(uint32_t node_count) : durations(node_count), gaps(node_count) {}
+
+  void Add(const std::vector<NodeRun>& runs) {
+    uint64_t busy_until = 0;
+    for (const NodeRun& run : runs) {
+      durations[run.node].push_back(run.end - run.start);
+      if (run.released_by != Structure::kNone) {
+        // After a programmatic edge, a node may start before its dependency ends.
+        gaps[run.node].push_back(run.start - std::min(run.start, runs[run.released_by].end));
+      }
+      work += run.end - run.start;
+      busy += run.end - std::clamp(busy_until, run.start, run.end);
+      busy_until = std::max(busy_until, run.end);
+    }
+    spans.push_back(runs.empty() ? 0 : busy_until - runs.front().start);
+  }
+
+  std::vector<std::vector<uint64_t>> durations;  // by node
+  std::vector<std::vector<uint64_t>> gaps;
+  std::vector<uint64_t> spans;  // by launch
+  uint64_t work = 0;
+  uint64_t busy = 0;
+};
+
+double BytesMoved(const v1::SnapshotNode& node) {
+  const v1::Extent& extent = node.memcpy().extent();
+  const v1::MemsetParameters& fill = node.memset();
+  const auto product = [](double a, double b, double c) {
+    return a * std::max(b, 1.0) * std::max(c, 1.0);
+  };
+  return product(extent.width_bytes(), extent.height(), extent.depth()) +
+         product(fill.width(), fill.element_size(), fill.height());
+}
+
+void SetIdealPath(const Structure& structure, const std::vector<uint64_t>& weights,
+                  v1::Profile& profile) {
+  if (std::ranges::any_of(structure.snapshot().nodes(), HasUnknownAccesses)) return;
+  // A graph with a race lacks a true dependency, and would otherwise look better than ideal.
+  const uint64_t ideal =
+      std::min(IdealPathWeight(structure, weights), profile.critical_path_nanos());
+  profile.set_ideal_critical_path_nanos(ideal);
+  if (ideal > 0) profile.set_possible_speedup(1.0 * profile.critical_path_nanos() / ideal);
+}
+
+}  // namespace
+
+v1::Profile ComputeProfile(const v1::Snapshot& snapshot, const v1::Timeline& timeline) {
+  const Structure structure(snapshot);
+  Samples samples(structure.node_count());
+  for (const v1::TimedLaunch& launch : timeline.launches())
+    samples.Add(ReadRuns(structure, launch));
+
+  v1::Profile profile;
+  profile.set_launches(timeline.launches_size());
+  profile.set_span_nanos(Percentile(samples.spans, 50));
+  if (samples.busy > 0) profile.set_parallelism(1.0 * samples.work / samples.busy);
+
+  std::vector<uint64_t> weights(structure.node_count());
+  for (uint32_t index = 0; index < structure.node_count(); ++index) {
+    std::vector<uint64_t>& durations = samples.durations[index];
+    if (durations.empty()) continue;
+    const v1::SnapshotNode& node = structure.node(index);
+    v1::NodeTiming& timing = *profile.add_nodes();
+    timing.set_id(node.id());
+    timing.set_name(node.name());
+    timing.set_runs_per_launch(1.0 * durations.size() / profile.launches());
+    timing.set_median_nanos(Percentile(durations, 50));
+    timing.set_p95_nanos(Percentile(durations, 95));
+    timing.set_gap_nanos(Percentile(samples.gaps[index], 50));
+    if (BytesMoved(node) > 0 && timing.median_nanos() > 0) {
+      timing.set_bytes_per_second(BytesMoved(node) * 1e9 / timing.median_nanos());
+    }
+    weights[index] = std::llround(timing.median_nanos() * timing.runs_per_launch());
+  }
+
+  const WeighedPath path = CriticalPath(structure, weights);
+  profile.mutable_critical_path_ids()->Add(path.ids.begin(), path.ids.end());
+  profile.set_critical_path_nanos(path.weight);
+  SetIdealPath(structure, weights, profile);
+  return profile;
+}
+
+}  // namespace gpugraph

@@ -1,0 +1,24 @@
+// The runs of one timed launch, each linked to the run that it waited for.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/graph/structure.h"
+#include "gpugraph/v1/profile.pb.h"
+
+namespace gpugraph {
+
+struct NodeRun {
+  uint32_t node = 0;  // its index in the snapshot
+  uint64_t start = 0;
+  uint64_t end = 0;
+  // The run that ended last among those that it depends on, or kNone. Dependencies lead through
+  // nodes that are not timed, into and out of bodies, and from one pass of a loop to the next.
+  uint32_t released_by = Structure::kNone;
+};
+
+// In order of start. Runs of nodes that the snapshot does not have are left out.
+std::vector<NodeRun> ReadRuns(const Structure& structure, const v1::TimedLaunch& launch);
+
+}  // namespace gpugraph
