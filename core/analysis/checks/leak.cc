@@ -11,6 +11,11 @@ namespace gpugraph::checks {
 
 // Counting needs no order, so this also works on a graph with a cycle.
 void Leak(Subject& graph, Findings& findings) {
+  if (std::ranges::any_of(graph.snapshot().nodes(), [](const v1::SnapshotNode& node) {
+        return node.kind() == v1::NODE_KIND_ALLOC && node.accesses().empty();
+      })) {
+    findings.Skip("leak", "Only a verbose dump says which memory a node allocates or frees.");
+  }
   for (const std::vector<Use>& group : graph.uses().groups()) {
     const auto allocs = std::ranges::count(group, v1::ACCESS_MODE_ALLOCATE, &Use::mode);
     if (allocs <= std::ranges::count(group, v1::ACCESS_MODE_FREE, &Use::mode)) continue;

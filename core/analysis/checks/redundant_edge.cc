@@ -17,9 +17,9 @@ void RedundantEdge(Subject& graph, Findings& findings) {
                     .look_at = node},
                    [&] {
                      const auto edges = structure.EdgesInto(node);
-                     const uint32_t detour = *std::ranges::find_if(
-                         structure.EdgesInto(node),
-                         [&](uint32_t other) { return graph.ordering().Implies(other, edge); });
+                     const uint32_t detour = *std::ranges::find_if(edges, [&](uint32_t other) {
+                       return graph.ordering().Implies(other, edge);
+                     });
                      return absl::StrCat(graph.Name(node), " already waits for ", graph.Name(from),
                                          " through ", graph.Name(structure.From(detour)),
                                          ". The direct edge adds nothing, and can be removed.");
