@@ -1,0 +1,1 @@
+gpugraph_test(checks gpugraph_checks gpugraph_ordering gpugraph_dot_dump gpugraph_graph_file)
