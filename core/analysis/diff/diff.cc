@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/analysis/diff/change.h"
+#include "core/analysis/diff/sliding.h"
 #include "core/analysis/diff/update_obstacle.h"
 #include "core/base/text.h"
 
@@ -39,6 +40,7 @@ Reading SimplestReading(const Side& before, const Side& after, bool by_name) {
     if (best && best->differences.empty()) break;
     Matching matching = start;
     MatchTheRest(before, after, strategy, /*equal_only=*/by_name, matching);
+    if (!by_name && strategy == Strategy::kByOrder) SlideSingles(before, after, matching);
     consider(std::move(matching));
   }
   return *std::move(best);

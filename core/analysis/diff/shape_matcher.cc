@@ -16,10 +16,24 @@ std::vector<uint32_t> Neighbours(const Structure& structure, uint32_t node, bool
 }
 
 // A sum, so that the order of the edges does not matter.
-uint64_t SumOver(const std::vector<uint32_t>& nodes, const Keys& keys) {
+uint64_t SumOver(const Structure& structure, uint32_t node, bool upstream, const Keys& keys) {
   uint64_t sum = 0;
-  for (const uint32_t node : nodes) sum += keys[node];
+  for (const uint32_t edge : upstream ? structure.EdgesInto(node) : structure.EdgesOutOf(node)) {
+    sum += keys[upstream ? structure.From(edge) : structure.To(edge)];
+  }
   return sum;
+}
+
+// Mixes into each key those of all the nodes upstream, or downstream.
+Keys Sweep(const Structure& structure, Keys keys, bool upstream) {
+  for (uint32_t scope = 0; scope < structure.scopes().size(); ++scope) {
+    std::vector<uint32_t> order = structure.Order(scope);
+    if (!upstream) std::ranges::reverse(order);
+    for (const uint32_t node : order) {
+      keys[node] = Mix(keys[node], SumOver(structure, node, upstream, keys));
+    }
+  }
+  return keys;
 }
 
 KeyedNodes SortedSingles(absl::Span<const uint32_t> nodes, const Keys& keys,
@@ -48,20 +62,19 @@ ShapeMatcher::ShapeMatcher(const Side& before, const Side& after, Matching& matc
 
 ShapeMatcher::Views ShapeMatcher::ViewsOf(const Side& side) {
   const Structure& structure = side.structure();
-  const Keys& own = side.deep();
   Views views;
-  views.fill(own);
-  for (uint32_t scope = 0; scope < structure.scopes().size(); ++scope) {
-    std::vector<uint32_t> order = structure.Order(scope);
-    for (const View view : {kUpstream, kDownstream}) {
-      for (const uint32_t node : order) {
-        const std::vector<uint32_t> next = Neighbours(structure, node, view == kUpstream);
-        views[view][node] = Mix(own[node], SumOver(next, views[view]));
-        views[kBothWays][node] = Mix(views[kBothWays][node], views[view][node]);
-        views[kNeighbours][node] = Mix(views[kNeighbours][node], SumOver(next, own));
-      }
-      std::ranges::reverse(order);
-    }
+  views[kAlone] = side.deep();
+  views[kUpstream] = Sweep(structure, side.deep(), /*upstream=*/true);
+  views[kDownstream] = Sweep(structure, side.deep(), /*upstream=*/false);
+  // Each sweep carries what the last one saw around one more bend.
+  views[kBothWays] = views[kUpstream];
+  for (const bool upstream : {false, true, false, true}) {
+    views[kBothWays] = Sweep(structure, views[kBothWays], upstream);
+  }
+  for (uint32_t node = 0; node < side.node_count(); ++node) {
+    views[kNeighbours].push_back(
+        Mix(Mix(side.deep()[node], SumOver(structure, node, true, side.deep())),
+            SumOver(structure, node, false, side.deep())));
   }
   return views;
 }

@@ -1,0 +1,1 @@
+gpugraph_test(diff gpugraph_diff gpugraph_dot_dump gpugraph_graph_file)
