@@ -8,7 +8,7 @@ namespace gpugraph {
 namespace {
 
 // The message travels twice, and percent-encoding can triple one of the copies.
-constexpr size_t kMaxMessageBytes = 1000;
+constexpr size_t kMaxStatusTextBytes = 1000;
 constexpr size_t kMaxDetailBytes = 400;
 constexpr Detail kMetadata[] = {Detail::kField, Detail::kNode, Detail::kCudaError,
                                 Detail::kDriverLog};
@@ -30,7 +30,7 @@ WireStatus ToWire(const absl::Status& status) {
   if (status.ok()) return {};
   internal::RpcStatus rpc;
   rpc.set_code(status.raw_code());
-  rpc.set_message(Shorten(status.message(), kMaxMessageBytes));
+  rpc.set_message(Shorten(status.message(), kMaxStatusTextBytes));
 
   internal::ErrorInfo info;
   const std::string reason = DetailOf(status, Detail::kReason);
