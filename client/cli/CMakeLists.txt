@@ -1,0 +1,13 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+gpugraph_program(gpugraph
+  CLI11::CLI11
+  gpugraph_checks
+  gpugraph_client
+  gpugraph_dot_dump
+  gpugraph_graph_file
+  gpugraph_outline
+  gpugraph_profile
+  gpugraph_snapshot
+  gpugraph_trace
+  nlohmann_json::nlohmann_json)

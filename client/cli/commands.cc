@@ -1,0 +1,28 @@
+#include "client/cli/command.h"
+
+namespace gpugraph::cli {
+
+// Each is defined in the file of its command's name.
+std::unique_ptr<Command> NewRun();
+std::unique_ptr<Command> NewShow();
+std::unique_ptr<Command> NewProfile();
+std::unique_ptr<Command> NewList();
+std::unique_ptr<Command> NewDevices();
+std::unique_ptr<Command> NewSelect();
+
+std::vector<std::unique_ptr<Command>> AllCommands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make : {
+           NewRun,
+           NewShow,
+           NewProfile,
+           NewList,
+           NewDevices,
+           NewSelect,
+       }) {
+    commands.push_back(make());
+  }
+  return commands;
+}
+
+}  // namespace gpugraph::cli

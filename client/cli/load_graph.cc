@@ -1,0 +1,73 @@
+#include "client/cli/load_graph.h"
+
+#include <filesystem>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "client/cpp/diagnostics.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/formats/dot_dump/dot_dump.h"
+#include "core/graph/offline_plan.h"
+
+namespace gpugraph::cli {
+namespace {
+
+constexpr size_t kMaxInputBytes = size_t{1} << 30;
+
+// The extension counts too, so that an empty or damaged dump is refused as a dump.
+bool IsDump(const std::string& path, absl::string_view text) {
+  return absl::EndsWithIgnoreCase(path, ".dot") || LooksLikeDot(text);
+}
+
+absl::StatusOr<LoadedGraph> LoadFromServer(const std::string& name, Servers& servers) {
+  GG_ASSIGN_OR_RETURN(const client::Client client, servers.Connect());
+  const auto found = client::ReadSummary(client.connection(), client::Ref(name, 0));
+  if (absl::IsNotFound(found.status())) {
+    return WithMessage(found.status(), absl::StrCat("There is no file ", Quote(name), ". ",
+                                                    found.status().message()));
+  }
+  GG_RETURN_IF_ERROR(found.status());
+  LoadedGraph graph{.resource_name = found->graph().name()};
+  GG_ASSIGN_OR_RETURN(graph.snapshot, client.Snapshot(graph.resource_name));
+  return graph;
+}
+
+}  // namespace
+
+absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& servers) {
+  const absl::StatusOr<std::string> text = ReadFile(argument, kMaxInputBytes);
+  std::error_code ignored;
+  if (absl::IsNotFound(text.status()) || std::filesystem::is_directory(argument, ignored)) {
+    if (!servers.addresses().empty() && IsUtf8(argument)) return LoadFromServer(argument, servers);
+    if (!std::filesystem::path(argument).has_extension()) {
+      return WithMessage(text.status(), absl::StrCat(text.status().message(),
+                                                     " For a graph on a server, add --server."));
+    }
+  }
+  GG_RETURN_IF_ERROR(text.status());
+
+  LoadedGraph graph;
+  if (IsDump(argument, *text)) {
+    GG_ASSIGN_OR_RETURN(graph.snapshot, ReadDotDump(*text, argument));
+    return graph;
+  }
+  GG_ASSIGN_OR_RETURN(graph.file, ParseGraphFile(*text, argument));
+  GG_ASSIGN_OR_RETURN(graph.snapshot, PlanFile(*graph.file));
+  return graph;
+}
+
+absl::StatusOr<GraphFile> LoadGraphFile(const std::string& path) {
+  GG_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxGraphFileBytes));
+  if (!IsDump(path, text)) return ParseGraphFile(text, path);
+  return Invalid(Printable(path), " is a DOT dump, which holds no code or data to run. ",
+                 "show, check, diff and draw take dumps.");
+}
+
+absl::StatusOr<v1::Snapshot> PlanFile(const GraphFile& file) {
+  absl::StatusOr<v1::Snapshot> plan = PlanOffline(file.spec);
+  if (!plan.ok()) return file.Locate(plan.status());
+  return plan;
+}
+
+}  // namespace gpugraph::cli

@@ -1,0 +1,47 @@
+// The daemons that a command talks to, and what it must not leave behind on them.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/status/statusor.h"
+#include "absl/synchronization/mutex.h"
+#include "client/cpp/client.h"
+#include "client/cpp/private_daemon.h"
+
+namespace gpugraph::cli {
+
+class Servers {
+ public:
+  explicit Servers(std::vector<std::string> addresses) : addresses_(std::move(addresses)) {}
+
+  // Those of --server.
+  const std::vector<std::string>& addresses() const { return addresses_; }
+
+  // The one that --server names, or else a private daemon, which the first call starts.
+  absl::StatusOr<client::Client> Connect();
+  // The command's one context, which lasts until Close. An empty `device` is "auto".
+  absl::StatusOr<client::Context*> CreateContext(const std::string& device);
+  // Leaves the context on the server.
+  void KeepContext();
+
+  // Deletes the context, even during a launch, and stops the private daemon. Any thread may call
+  // it. Returns whether this call was the first.
+  bool Close();
+
+ private:
+  const std::vector<std::string> addresses_;
+  // Held while something is being made, so that Close cannot miss it.
+  absl::Mutex mutex_;
+  std::unique_ptr<client::PrivateDaemon> daemon_ ABSL_GUARDED_BY(mutex_);
+  std::optional<client::Client> client_ ABSL_GUARDED_BY(mutex_);
+  std::optional<client::Context> context_ ABSL_GUARDED_BY(mutex_);
+  bool keep_ ABSL_GUARDED_BY(mutex_) = false;
+  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
+};
+
+}  // namespace gpugraph::cli
