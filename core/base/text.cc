@@ -85,6 +85,12 @@ std::string ByteSize(uint64_t bytes) {
   return absl::StrFormat("%.*g %s", size >= 999.5 ? 4 : 3, size, kUnits[unit]);
 }
 
+std::string TimeText(uint64_t nanos) {
+  if (nanos < 1'000'000) return absl::StrFormat("%.1f us", nanos / 1e3);
+  if (nanos < 1'000'000'000) return absl::StrFormat("%.2f ms", nanos / 1e6);
+  return absl::StrFormat("%.2f s", nanos / 1e9);
+}
+
 std::string DidYouMean(absl::string_view word, const std::vector<absl::string_view>& candidates) {
   if (word.size() > 64) return "";
   const size_t allowed = word.size() < 2 ? 0 : std::clamp<size_t>(word.size() / 3, 1, 3);

@@ -23,6 +23,8 @@ std::string Count(uint64_t count, absl::string_view noun);
 std::string Grouped(uint64_t number);
 // "512 B", "1.5 MiB".
 std::string ByteSize(uint64_t bytes);
+// "7.4 us", "1.25 ms".
+std::string TimeText(uint64_t nanos);
 
 // " Did you mean `x`?" for the candidate nearest to `word`, or "" if none is near.
 std::string DidYouMean(absl::string_view word, const std::vector<absl::string_view>& candidates);

@@ -14,12 +14,6 @@
 namespace gpugraph {
 namespace {
 
-std::string TimeText(uint64_t nanos) {
-  if (nanos < 1'000'000) return absl::StrFormat("%.1f us", nanos / 1e3);
-  if (nanos < 1'000'000'000) return absl::StrFormat("%.2f ms", nanos / 1e6);
-  return absl::StrFormat("%.2f s", nanos / 1e9);
-}
-
 std::string HeadlineText(const v1::Profile& profile) {
   std::string text = absl::StrFormat(
       "launch         %s, the median of %s\n"
