@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gpugraph VERSION 0.1.0 LANGUAGES C CXX)
+project(gpugraph VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(GPUGRAPH_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(GPUGRAPH_CUDA "Build the cuda device if the CUDA toolkit is found" ON)

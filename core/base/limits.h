@@ -16,6 +16,9 @@ inline constexpr size_t kMaxPathBytes = 4096;
 inline constexpr int kMaxMessageBytes = 512 << 20;
 inline constexpr uint64_t kMaxBufferBytes = uint64_t{1} << 44;
 inline constexpr size_t kMaxModuleBytes = 64 << 20;
+inline constexpr size_t kMaxLogBytes = 1 << 20;
+// Over all launches of one profile.
+inline constexpr size_t kMaxTimedRuns = 10'000'000;
 // Buffers stream in chunks of this size, well under gRPC's default limit on a message.
 inline constexpr size_t kChunkBytes = 1 << 20;
 

@@ -1,0 +1,5 @@
+gpugraph_library(device PUBLIC gpugraph_graph Threads::Threads)
+add_subdirectory(cpu)
+if(GPUGRAPH_HAS_CUDA)
+  add_subdirectory(cuda)
+endif()

@@ -1,24 +1,17 @@
 // The authority on a graph: its spec, and the plans that keep a device's copy in step with it.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "core/graph/plan_kind.h"
 #include "core/graph/planner.h"
 #include "core/graph/spec_editor.h"
 
 namespace gpugraph {
 
 using EditList = google::protobuf::RepeatedPtrField<v1::Edit>;
-
-// What a plan holds, relative to the one before it.
-enum class PlanKind : uint8_t {
-  kWhole,     // the whole graph
-  kAppended,  // nodes that follow the top level, with their edges
-  kValues,    // existing nodes with new values, and their places left out
-};
 
 class Blueprint {
  public:

@@ -1,0 +1,20 @@
+// Messages in an arena of their own, which makes a large one cheap to fill and to free.
+#pragma once
+
+#include <google/protobuf/arena.h>
+
+#include <memory>
+
+namespace gpugraph {
+
+template <typename Message>
+std::shared_ptr<Message> MakeInArena() {
+  google::protobuf::ArenaOptions options;
+  options.start_block_size = 1 << 10;
+  options.max_block_size = 1 << 20;
+  auto arena = std::make_shared<google::protobuf::Arena>(options);
+  auto* message = static_cast<Message*>(Message::default_instance().New(arena.get()));
+  return {std::move(arena), message};
+}
+
+}  // namespace gpugraph

@@ -1,0 +1,179 @@
+#include "core/device/built_graph.h"
+
+#include <algorithm>
+
+#include "core/base/duration.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace gpugraph {
+namespace {
+
+bool HoldsMemoryNodes(const Structure& part, uint32_t container) {
+  const std::vector<uint32_t>& nodes = part.scopes()[part.BodyScope(container, 0)].nodes;
+  return std::ranges::any_of(nodes, [&](uint32_t index) {
+    const v1::SnapshotNode& node = part.node(index);
+    return node.has_allocation() ||
+           (node.kind() == v1::NODE_KIND_CHILD && HoldsMemoryNodes(part, index));
+  });
+}
+
+}  // namespace
+
+absl::Status AtNode(const v1::SnapshotNode& node, const absl::Status& status) {
+  if (status.ok()) return status;
+  return With(
+      WithMessage(status, absl::StrCat("Node ", Quote(node.name()), ": ", status.message())),
+      Detail::kNode, node.name());
+}
+
+absl::StatusOr<std::unique_ptr<BuiltGraph>> BuiltGraph::Build(Inventory& inventory,
+                                                              const v1::Snapshot& plan) {
+  GG_ASSIGN_OR_RETURN(auto graph, inventory.device().CreateGraph());
+  std::unique_ptr<BuiltGraph> built(new BuiltGraph(inventory, std::move(graph)));
+  built->nodes_.reserve(plan.nodes_size());
+  GG_RETURN_IF_ERROR(built->Append(plan));
+  return built;
+}
+
+absl::Status BuiltGraph::Append(const v1::Snapshot& part) {
+  GG_RETURN_IF_ERROR(Declare(part));
+  first_index_of_part_ = nodes_.size();
+  // Edges from earlier parts are not in the part's Structure, so all are grouped here.
+  edges_into_.clear();
+  for (const v1::Edge& edge : part.edges()) edges_into_[edge.to_id()].push_back(&edge);
+  absl::Status status = BuildScope(Structure(part), Structure::kTopLevel, graph_->handle());
+  edges_into_ = {};
+  return status;
+}
+
+absl::Status BuiltGraph::BuildScope(const Structure& part, uint32_t scope, native::Handle body) {
+  for (const uint32_t index : part.Order(scope)) GG_RETURN_IF_ERROR(BuildNode(part, index, body));
+  return absl::OkStatus();
+}
+
+absl::Status BuiltGraph::BuildNode(const Structure& part, uint32_t index, native::Handle body) {
+  const v1::SnapshotNode& planned = part.node(index);
+  absl::StatusOr<native::Node> node = linker_.Link(planned);
+  if (!node.ok()) return AtNode(planned, node.status());
+
+  auto* child = std::get_if<native::Child>(&*node);
+  const bool body_first = child != nullptr && HoldsMemoryNodes(part, index);
+  if (body_first) {
+    GG_ASSIGN_OR_RETURN(child->body, graph_->CreateBody());
+    GG_RETURN_IF_ERROR(BuildScope(part, part.BodyScope(index, 0), child->body));
+  }
+
+  absl::InlinedVector<native::Dependency, 4> dependencies;
+  if (const auto edges = edges_into_.find(planned.id()); edges != edges_into_.end()) {
+    for (const v1::Edge* edge : edges->second) {
+      dependencies.push_back(
+          {nodes_.at(edge->from_id()).handle, edge->from_port(), edge->to_port(), edge->type()});
+    }
+  }
+  const absl::StatusOr<native::Handle> handle = graph_->AddNode(body, dependencies, *node);
+  if (!handle.ok()) return AtNode(planned, handle.status());
+
+  Built built{*handle, first_index_of_part_ + index};
+  if (child != nullptr) built.bodies = {child->body};
+  if (const auto* conditional = std::get_if<native::Conditional>(&*node)) {
+    built.bodies.assign(conditional->bodies.begin(), conditional->bodies.end());
+  }
+  if (const auto* alloc = std::get_if<native::Alloc>(&*node)) {
+    linker_.SetGraphMemoryAddress(planned.allocation().buffer(), alloc->address);
+  }
+  nodes_[planned.id()] = built;
+  for (size_t i = 0; i < built.bodies.size() && !body_first; ++i) {
+    GG_RETURN_IF_ERROR(BuildScope(part, part.BodyScope(index, i), built.bodies[i]));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status BuiltGraph::Instantiate(const v1::Snapshot& plan) {
+  if (instantiated_) return absl::OkStatus();
+  native::Handle culprit = 0;
+  absl::Status status = graph_->Instantiate(culprit);
+  for (const v1::SnapshotNode& node : plan.nodes()) {
+    if (culprit != 0 && nodes_.at(node.id()).handle == culprit) status = AtNode(node, status);
+    if (status.ok() && node.disabled()) {
+      status = AtNode(node, graph_->SetEnabled(nodes_.at(node.id()).handle, false));
+    }
+  }
+  instantiated_ = status.ok();
+  if (!instantiated_) DropInstance();
+  return status;
+}
+
+void BuiltGraph::DropInstance() {
+  graph_->DropInstance();
+  instantiated_ = false;
+}
+
+absl::Status BuiltGraph::SetNodes(absl::Span<const Change> changes) {
+  for (const Change& change : changes) {
+    if (!change.parameters) continue;
+    GG_ASSIGN_OR_RETURN(const native::Node node, linker_.Link(*change.node));
+    GG_RETURN_IF_ERROR(
+        AtNode(*change.node, graph_->SetNode(nodes_.at(change.node->id()).handle, node)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status BuiltGraph::UpdateInstance(absl::Span<const Change> changes) {
+  bool updated_all = false;
+  for (const Change& change : changes) {
+    const native::Handle handle = nodes_.at(change.node->id()).handle;
+    if (change.parameters && !updated_all) {
+      GG_ASSIGN_OR_RETURN(const native::Node node, linker_.Link(*change.node));
+      // A node's own setter refuses some changes that an update of the whole graph takes.
+      updated_all = !graph_->UpdateNode(handle, node).ok();
+      if (updated_all) GG_RETURN_IF_ERROR(AtNode(*change.node, graph_->UpdateAll()));
+    }
+    if (change.enabled) {
+      GG_RETURN_IF_ERROR(
+          AtNode(*change.node, graph_->SetEnabled(handle, !change.node->disabled())));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status BuiltGraph::Launch(const v1::Snapshot& plan, uint32_t repeat,
+                                v1::LaunchResult& result) {
+  GG_RETURN_IF_ERROR(Instantiate(plan));
+  const Linker::Clock::time_point start = Linker::Clock::now();
+  GG_ASSIGN_OR_RETURN(const absl::Duration time, graph_->Launch(repeat));
+  result.set_repeat(repeat);
+  *result.mutable_device_time() = ToProto(time);
+  for (const auto& [id, when] : linker_.host_times()) {
+    v1::HostMark& mark = *result.add_host_marks();
+    mark.set_node(plan.nodes(nodes_.at(id).index).name());
+    *mark.mutable_time() = ToProto(absl::FromChrono(*when - start));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status BuiltGraph::Time(const v1::Snapshot& plan, uint32_t launches, v1::Timeline& timeline) {
+  auto timed = graph_->Time(launches, [&] { return Instantiate(plan); });
+  DropInstance();
+  GG_RETURN_IF_ERROR(timed.status());
+  const auto ids = IdsByHandle();
+  for (std::vector<NodeRun>& runs : *timed) {
+    std::ranges::stable_sort(runs, {}, &NodeRun::start_nanos);
+    v1::TimedLaunch& launch = *timeline.add_launches();
+    for (const NodeRun& run : runs) {
+      launch.add_node_ids(ids.at(run.node));
+      launch.add_start_nanos(run.start_nanos - runs.front().start_nanos);
+      launch.add_duration_nanos(run.end_nanos - run.start_nanos);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::flat_hash_map<native::Handle, uint32_t> BuiltGraph::IdsByHandle() const {
+  absl::flat_hash_map<native::Handle, uint32_t> ids;
+  ids.reserve(nodes_.size());
+  for (const auto& [id, built] : nodes_) ids[built.handle] = id;
+  return ids;
+}
+
+}  // namespace gpugraph

@@ -1,0 +1,79 @@
+// One graph on a device, built from a plan, and the handle of each of its nodes.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "core/device/linker.h"
+#include "core/graph/structure.h"
+#include "gpugraph/v1/launch.pb.h"
+#include "gpugraph/v1/profile.pb.h"
+
+namespace gpugraph {
+
+// Methods that take a plan need the whole plan that it was built from, as it now stands.
+class BuiltGraph {
+ public:
+  static absl::StatusOr<std::unique_ptr<BuiltGraph>> Build(Inventory& inventory,
+                                                           const v1::Snapshot& plan);
+
+  // Adds nodes that follow those it has. It must have no instance; after a failure, discard it.
+  absl::Status Append(const v1::Snapshot& part);
+  // Learns the buffers that changed nodes may name.
+  absl::Status Declare(const v1::Snapshot& plan) { return linker_.Declare(plan, *graph_); }
+
+  bool instantiated() const { return instantiated_; }
+  absl::Status Instantiate(const v1::Snapshot& plan);
+  void DropInstance();
+  absl::Status Upload() { return graph_->Upload(); }
+
+  // Gives the graph these nodes' new values. Then, for its instance, says whether it took them.
+  struct Change {
+    const v1::SnapshotNode* node = nullptr;
+    bool parameters = false;
+    bool enabled = false;
+  };
+  absl::Status SetNodes(absl::Span<const Change> changes);
+  absl::Status UpdateInstance(absl::Span<const Change> changes);
+
+  absl::Status Launch(const v1::Snapshot& plan, uint32_t repeat, v1::LaunchResult& result);
+  // It must have no instance.
+  absl::Status Time(const v1::Snapshot& plan, uint32_t launches, v1::Timeline& timeline);
+
+  // Sets the snapshot's nodes, edges, roots and reported counts from what the device returns.
+  absl::Status ReadBack(const v1::Snapshot& plan, bool expose_addresses,
+                        v1::Snapshot& snapshot) const;
+  // Sets what a new value can change in one node.
+  absl::Status ReadValues(const v1::SnapshotNode& planned, bool expose_addresses,
+                          v1::SnapshotNode& node) const;
+
+ private:
+  struct Built {
+    native::Handle handle = 0;
+    uint32_t index = 0;  // in the plan
+    absl::InlinedVector<native::Handle, 1> bodies;
+  };
+  class Reader;
+
+  BuiltGraph(Inventory& inventory, std::unique_ptr<DeviceGraph> graph)
+      : linker_(inventory), graph_(std::move(graph)) {}
+
+  absl::Status BuildScope(const Structure& part, uint32_t scope, native::Handle body);
+  absl::Status BuildNode(const Structure& part, uint32_t index, native::Handle body);
+  absl::flat_hash_map<native::Handle, uint32_t> IdsByHandle() const;
+
+  // First, so that it outlives the graph, whose nodes hold its events.
+  Linker linker_;
+  std::unique_ptr<DeviceGraph> graph_;
+  absl::flat_hash_map<uint32_t, Built> nodes_;  // by id
+  // Of the part that is being appended.
+  uint32_t first_index_of_part_ = 0;
+  absl::flat_hash_map<uint32_t, absl::InlinedVector<const v1::Edge*, 1>> edges_into_;
+  bool instantiated_ = false;
+};
+
+// Names the node that a device's failure concerns.
+absl::Status AtNode(const v1::SnapshotNode& node, const absl::Status& status);
+
+}  // namespace gpugraph

@@ -1,0 +1,60 @@
+// The cpu device's memory.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "core/device/device.h"
+
+namespace gpugraph::cpu {
+
+// A member that counts its owner among the process's device objects.
+class Counted {
+ public:
+  Counted() { ++ProcessObjectCounts().created; }
+  Counted(const Counted&) = delete;
+  Counted& operator=(const Counted&) = delete;
+  ~Counted() { ++ProcessObjectCounts().released; }
+};
+
+uint64_t HostMemoryBytes();
+
+// Zeroed pages of their own.
+class Memory final : public DeviceMemory {
+ public:
+  static absl::StatusOr<std::unique_ptr<Memory>> Allocate(uint64_t size);
+  ~Memory() override;
+
+  native::Handle handle() const override { return native::ToHandle(bytes_); }
+  uint64_t size() const { return size_; }
+  absl::Status Write(uint64_t offset, absl::string_view data) override;
+  absl::Status Read(uint64_t offset, absl::Span<char> data) override;
+
+ private:
+  Memory(char* bytes, uint64_t size) : bytes_(bytes), size_(size) {}
+
+  char* bytes_;
+  uint64_t size_;
+  Counted counted_;
+};
+
+// The figures for graph memory, which like CUDA's is used from a graph's first launch until its
+// instance goes, and reserved until a trim.
+class GraphMemoryMeter {
+ public:
+  const v1::GraphMemory& figures() const { return figures_; }
+
+  void Use(uint64_t bytes) {
+    figures_.set_used_bytes(figures_.used_bytes() + bytes);
+    figures_.set_reserved_bytes(std::max(figures_.reserved_bytes(), figures_.used_bytes()));
+    figures_.set_used_high_bytes(std::max(figures_.used_high_bytes(), figures_.used_bytes()));
+    figures_.set_reserved_high_bytes(figures_.used_high_bytes());
+  }
+  void Release(uint64_t bytes) { figures_.set_used_bytes(figures_.used_bytes() - bytes); }
+  void Trim() { figures_.set_reserved_bytes(figures_.used_bytes()); }
+
+ private:
+  v1::GraphMemory figures_;
+};
+
+}  // namespace gpugraph::cpu

@@ -1,0 +1,29 @@
+// CUDA source to a cubin, through NVRTC. It needs no GPU.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "gpugraph/v1/resources.pb.h"
+#include "gpugraph/v1/spec.pb.h"
+
+namespace gpugraph::cuda {
+
+struct Compiled {
+  std::string cubin;
+  // For each of the spec's templates, by its symbol, the text that the user gave.
+  absl::flat_hash_map<std::string, std::string> template_names;
+};
+
+// Sets `log` whether or not it succeeds.
+absl::StatusOr<Compiled> Compile(const v1::ModuleSpec& spec, const v1::Device& device,
+                                 std::string& log);
+
+// The parameters of extern "C" kernels, whose symbols do not show them, by name. The compiler is
+// asked, so typedefs and macros resolve. Empty if it cannot name all of them from the global scope.
+absl::flat_hash_map<std::string, std::vector<v1::KernelParameter>> AskForParameters(
+    const v1::ModuleSpec& spec, const v1::Device& device, const std::vector<std::string>& kernels);
+
+}  // namespace gpugraph::cuda

@@ -1,0 +1,90 @@
+#include "core/device/cuda/cuda_device.h"
+
+#include "core/device/cuda/cuda_graph.h"
+#include "core/device/cuda/memory.h"
+#include "core/device/cuda/module.h"
+
+namespace gpugraph::cuda {
+namespace {
+
+class CudaEvent final : public DeviceObject {
+ public:
+  explicit CudaEvent(CUevent event) : event_(event) {}
+  native::Handle handle() const override { return native::ToHandle(event_.get()); }
+
+ private:
+  Owned<CUevent, &DriverApi::cuEventDestroy> event_;
+};
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(GpuContext gpu, OwnedModule builtins)
+      : gpu_(std::move(gpu)), builtins_(std::move(builtins)) {}
+
+  absl::StatusOr<std::unique_ptr<DeviceMemory>> Allocate(
+      const v1::SnapshotBuffer& buffer) override {
+    return AllocateMemory(buffer);
+  }
+
+  absl::StatusOr<LoadedModule> LoadModule(const v1::ModuleSpec& spec,
+                                          v1::Module& described) override {
+    return LoadUserModule(spec, gpu_.description, described);
+  }
+
+  absl::StatusOr<native::Handle> BuiltinFunction(absl::string_view name) override {
+    CUfunction function = nullptr;
+    GG_CU_OR_RETURN(cuModuleGetFunction, &function, builtins_.get(),
+                    absl::StrCat("gpugraph_", name).c_str());
+    return native::ToHandle(function);
+  }
+
+  absl::StatusOr<std::unique_ptr<DeviceObject>> CreateEvent() override {
+    CUevent event = nullptr;
+    GG_CU_OR_RETURN(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+    return std::make_unique<CudaEvent>(event);
+  }
+
+  absl::StatusOr<std::unique_ptr<DeviceGraph>> CreateGraph() override { return MakeGraph(gpu_); }
+
+  absl::StatusOr<v1::GraphMemory> GetGraphMemory() override {
+    absl::Status status;
+    const auto read = [&](CUgraphMem_attribute attribute) {
+      cuuint64_t bytes = 0;
+      status.Update(GG_CU(cuDeviceGetGraphMemAttribute, gpu_.device, attribute, &bytes));
+      return bytes;
+    };
+    v1::GraphMemory memory;
+    memory.set_used_bytes(read(CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT));
+    memory.set_used_high_bytes(read(CU_GRAPH_MEM_ATTR_USED_MEM_HIGH));
+    memory.set_reserved_bytes(read(CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT));
+    memory.set_reserved_high_bytes(read(CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH));
+    GG_RETURN_IF_ERROR(status);
+    return memory;
+  }
+
+  absl::Status TrimGraphMemory() override { return GG_CU(cuDeviceGraphMemTrim, gpu_.device); }
+
+  absl::Status AttachThread() override { return GG_CU(cuCtxSetCurrent, gpu_.context); }
+
+ private:
+  GpuContext gpu_;
+  OwnedModule builtins_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Device>> Open(const v1::Device& described) {
+  if (Driver().library == nullptr) return absl::FailedPreconditionError("The driver is gone.");
+  GpuContext gpu{described};
+  GG_CU_OR_RETURN(cuInit, 0);
+  GG_CU_OR_RETURN(cuDeviceGet, &gpu.device, 0);
+  GG_CU_OR_RETURN(cuDevicePrimaryCtxRetain, &gpu.context, gpu.device);
+  GG_CU_OR_RETURN(cuCtxSetCurrent, gpu.context);
+  GG_CU_OR_RETURN(cuStreamCreate, &gpu.stream, CU_STREAM_NON_BLOCKING);
+  GG_CU_OR_RETURN(cuEventCreate, &gpu.launch_start, CU_EVENT_DEFAULT);
+  GG_CU_OR_RETURN(cuEventCreate, &gpu.launch_end, CU_EVENT_DEFAULT);
+  GG_ASSIGN_OR_RETURN(OwnedModule builtins, LoadBuiltinModule());
+  return std::make_unique<CudaDevice>(std::move(gpu), std::move(builtins));
+}
+
+}  // namespace gpugraph::cuda

@@ -1,0 +1,47 @@
+#include "core/device/cuda/instance_numbers.h"
+
+#include "core/base/error.h"
+
+namespace gpugraph::cuda {
+
+absl::StatusOr<std::vector<NumberedNode>> NumberAsInstance(const DeviceGraph& graph) {
+  std::vector<NumberedNode> numbered;
+  std::vector<native::Handle> bodies = {graph.handle()};
+  for (size_t next = 0; next < bodies.size(); ++next) {
+    GG_ASSIGN_OR_RETURN(const std::vector<native::Handle> handles, graph.GetNodes(bodies[next]));
+    for (const native::Handle handle : handles) {
+      native::Node node;
+      GG_RETURN_IF_ERROR(graph.GetNode(handle, node));
+      if (const auto* child = std::get_if<native::Child>(&node)) bodies.push_back(child->body);
+      if (const auto* conditional = std::get_if<native::Conditional>(&node)) {
+        bodies.insert(bodies.end(), conditional->bodies.begin(), conditional->bodies.end());
+      }
+      const auto* kernel = std::get_if<native::Kernel>(&node);
+      numbered.push_back({handle, native::DoesWork(node), kernel == nullptr ? 0 : kernel->grid[0]});
+    }
+  }
+  return numbered;
+}
+
+absl::StatusOr<std::vector<NodeRun>> MatchRuns(const std::vector<NumberedNode>& nodes,
+                                               const std::vector<TracedRun>& traced) {
+  std::vector<NodeRun> runs;
+  for (const TracedRun& run : traced) {
+    if (run.node_number >= nodes.size()) continue;
+    // In a body the driver turns copies and memsets into kernels, so any record may be theirs.
+    const NumberedNode& node = nodes[run.node_number];
+    if (!node.does_work || (node.grid_x != 0 && node.grid_x != run.grid_x)) {
+      return absl::UnimplementedError(
+          "CUPTI's records do not fit the graph's nodes: this driver numbers them in a way that "
+          "gpugraph does not know.");
+    }
+    if (run.start_nanos == 0 || run.end_nanos < run.start_nanos) {
+      return absl::ResourceExhaustedError(
+          "CUPTI had no room to time every run of one launch. Profile a shorter loop.");
+    }
+    runs.push_back({node.handle, run.start_nanos, run.end_nanos});
+  }
+  return runs;
+}
+
+}  // namespace gpugraph::cuda

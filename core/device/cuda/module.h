@@ -1,0 +1,19 @@
+// Loading code, and learning what its kernels take.
+#pragma once
+
+#include <vector>
+
+#include "core/device/cuda/driver.h"
+
+namespace gpugraph::cuda {
+
+using OwnedModule = Owned<CUmodule, &DriverApi::cuModuleUnload>;
+
+absl::StatusOr<OwnedModule> LoadBuiltinModule();
+// As Device::LoadModule.
+absl::StatusOr<LoadedModule> LoadUserModule(const v1::ModuleSpec& spec, const v1::Device& device,
+                                            v1::Module& described);
+
+std::vector<uint32_t> ParameterSizes(CUfunction function);
+
+}  // namespace gpugraph::cuda
