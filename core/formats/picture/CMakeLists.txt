@@ -1,0 +1,1 @@
+gpugraph_library(picture PUBLIC gpugraph_base PRIVATE gpugraph_outline gpugraph_profile)
