@@ -64,7 +64,7 @@ class RaceSearch {
         index.Add(added, trust_programmatic_edges ? ordering.Start(node) : ordering.Done(node));
       }
       const bool finished =
-          index.ForEachUnordered(use, ordering.Start(uses[use].node), ordering,
+          index.ForEachUnordered(use, ordering.Start(uses[use].node), ordering.moments(),
                                  [&](uint32_t other) { return Keep(uses[other], uses[use]); });
       if (!finished || index.steps() > steps_left_) return false;
     }

@@ -11,8 +11,9 @@ namespace {
 using NodeSpan = absl::Span<const uint32_t>;
 using KeysOf = const Keys& (Side::*)() const;
 
-constexpr KeysOf kStrictestFirst[] = {&Side::deep, &Side::content, &Side::identity, &Side::kind};
-constexpr size_t kLevelsOfEquality = 2;
+constexpr KeysOf kStrictestFirst[] = {&Side::wired, &Side::deep, &Side::content, &Side::identity,
+                                      &Side::kind};
+constexpr size_t kLevelsOfEquality = 3;
 
 Keys Pick(const Keys& keys, NodeSpan nodes) {
   Keys picked;

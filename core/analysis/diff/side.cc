@@ -92,6 +92,10 @@ Side::Side(const v1::Snapshot& snapshot, Comparable comparable)
     if (container != Structure::kNone)
       deep_[container] += Mix(deep_[index], node(index).body_index());
   }
+  for (uint32_t index = 0; index < node_count(); ++index) {
+    wired_.push_back(Mix(Mix(deep_[index], structure_.EdgesInto(index).size()),
+                         structure_.EdgesOutOf(index).size()));
+  }
 }
 
 std::string Side::Place(const v1::MemoryRef& memory, uint64_t size_bytes) const {

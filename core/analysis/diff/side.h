@@ -41,8 +41,9 @@ class Side {
   // A node's parameters, without those that have their default value.
   std::vector<Field> Fields(uint32_t node) const;
 
-  // From the strictest to the loosest: of a node's fields and all that it holds, of its fields, of
-  // its kind and kernel, and of its kind.
+  // From the strictest to the loosest: of a node's fields, all that it holds and its numbers of
+  // edges; the same without those numbers; of its fields; of its kind and kernel; and of its kind.
+  const Keys& wired() const { return wired_; }
   const Keys& deep() const { return deep_; }
   const Keys& content() const { return content_; }
   const Keys& identity() const { return identity_; }
@@ -58,6 +59,7 @@ class Side {
   Comparable comparable_;
   absl::flat_hash_map<absl::string_view, const v1::SnapshotBuffer*> buffers_;
   absl::flat_hash_map<absl::string_view, uint32_t> defaults_;
+  Keys wired_;
   Keys deep_;
   Keys content_;
   Keys identity_;

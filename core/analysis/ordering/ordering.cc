@@ -8,16 +8,10 @@ Ordering::Ordering(const Structure& structure)
     : structure_(structure), places_(structure.node_count()) {
   order_.reserve(structure.node_count());
   AddScope(Structure::kTopLevel, Structure::kNone);
+  moments_.Seal();
 }
 
-Ordering::Moment Ordering::AddMoment(absl::Span<const Moment> parents) {
-  const Moment added = moments_.Add(parents);
-  first_child_.push_back(Structure::kNone);
-  for (const Moment parent : parents) first_child_[parent] = std::min(first_child_[parent], added);
-  return added;
-}
-
-std::vector<Ordering::Moment> Ordering::AddScope(uint32_t scope, Moment gate) {
+std::vector<Moment> Ordering::AddScope(uint32_t scope, Moment gate) {
   std::vector<uint32_t> nodes = structure_.Order(scope);
   if (const auto& declared = structure_.scopes()[scope].nodes; nodes.size() < declared.size()) {
     acyclic_ = false;
@@ -34,7 +28,7 @@ std::vector<Ordering::Moment> Ordering::AddScope(uint32_t scope, Moment gate) {
     AddNode(node, parents);
   }
   for (const uint32_t node : nodes) {
-    if (first_child_[places_[node].end] == Structure::kNone) ends.push_back(places_[node].end);
+    if (!moments_.HasChild(places_[node].end)) ends.push_back(places_[node].end);
   }
   if (ends.empty()) ends.push_back(gate);
   return ends;
@@ -44,19 +38,19 @@ void Ordering::AddNode(uint32_t node, absl::Span<const Moment> parents) {
   Place& place = places_[node];
   place.rank = order_.size();
   order_.push_back(node);
-  place.start = AddMoment(parents);
+  place.start = moments_.Add(parents);
   const bool releases_early = std::ranges::any_of(
       structure_.EdgesOutOf(node), [&](uint32_t edge) { return HasData(structure_.edge(edge)); });
-  place.done = releases_early ? AddMoment({place.start}) : place.start;
+  place.done = releases_early ? moments_.Add({place.start}) : place.start;
   Moment gate = place.done;
   for (int body = 0; body < structure_.node(node).bodies_size(); ++body) {
-    gate = AddMoment(AddScope(structure_.BodyScope(node, body), gate));
+    gate = moments_.Add(AddScope(structure_.BodyScope(node, body), gate));
   }
   place.end = gate;
   place.end_rank = order_.size();
 }
 
-Ordering::Moment Ordering::Release(uint32_t edge) const {
+Moment Ordering::Release(uint32_t edge) const {
   const Place& from = places_[structure_.From(edge)];
   return HasData(structure_.edge(edge)) ? from.start : from.end;
 }
@@ -74,17 +68,6 @@ std::vector<uint32_t> Ordering::RedundantEdgesInto(uint32_t node) {
     }
   }
   return redundant;
-}
-
-Ordering::Moment Ordering::Join(Moment a, Moment b, Moment bound) {
-  // Branches that fork together tend to meet within a few steps.
-  constexpr int kSteps = 8;
-  Moment candidate = std::max(a, b);
-  for (int step = 0; step < kSteps && candidate < bound; ++step) {
-    if (NoLater(std::min(a, b), candidate)) return NoLater(candidate, bound) ? candidate : bound;
-    candidate = first_child_[candidate];
-  }
-  return bound;
 }
 
 std::pair<uint32_t, uint32_t> SiblingsAbove(const Structure& structure, uint32_t a, uint32_t b) {

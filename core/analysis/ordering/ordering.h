@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "core/graph/reachability.h"
+#include "core/analysis/ordering/moments.h"
 #include "core/graph/structure.h"
 
 namespace gpugraph {
@@ -21,8 +21,6 @@ namespace gpugraph {
 // Nodes are named by their index in the snapshot. Queries reuse scratch space: one thread only.
 class Ordering {
  public:
-  using Moment = uint32_t;
-
   explicit Ordering(const Structure& structure);
 
   // If false, the edges of each cycle were partly ignored, and only `order` and `Holds` are sound.
@@ -38,22 +36,22 @@ class Ordering {
   }
 
   // Whether `a` has done its own work when `b` starts. A container precedes its bodies.
-  bool Precedes(uint32_t a, uint32_t b) { return a != b && NoLater(Done(a), Start(b)); }
+  bool Precedes(uint32_t a, uint32_t b) { return a != b && moments_.NoLater(Done(a), Start(b)); }
   // As Precedes, but taking programmatic edges at their word.
-  bool StartsBefore(uint32_t a, uint32_t b) { return a != b && NoLater(Start(a), Start(b)); }
+  bool StartsBefore(uint32_t a, uint32_t b) {
+    return a != b && moments_.NoLater(Start(a), Start(b));
+  }
 
   // The ordinary edges into `node` that its other edges imply.
   std::vector<uint32_t> RedundantEdgesInto(uint32_t node);
   // Whether `edge` is implied by `other`, which enters the same node.
   bool Implies(uint32_t other, uint32_t edge) {
-    return moments_.Reaches(Release(edge), Release(other));
+    return Release(edge) != Release(other) && moments_.NoLater(Release(edge), Release(other));
   }
 
   Moment Start(uint32_t node) const { return places_[node].start; }
   Moment Done(uint32_t node) const { return places_[node].done; }
-  bool NoLater(Moment a, Moment b) { return a == b || moments_.Reaches(a, b); }
-  // An early moment that follows both `a` and `b` and is no later than `bound`, which follows them.
-  Moment Join(Moment a, Moment b, Moment bound);
+  Moments& moments() { return moments_; }
 
  private:
   struct Place {
@@ -64,10 +62,10 @@ class Ordering {
     Moment end = Structure::kNone;  // with its bodies
   };
 
-  Moment AddMoment(absl::Span<const Moment> parents);
   // Adds a scope's nodes after `gate`, if there is one. Returns the moments that end the scope.
   std::vector<Moment> AddScope(uint32_t scope, Moment gate);
   void AddNode(uint32_t node, absl::Span<const Moment> parents);
+
   // The moment at which an edge lets its downstream node start.
   Moment Release(uint32_t edge) const;
 
@@ -75,8 +73,7 @@ class Ordering {
   bool acyclic_ = true;
   std::vector<uint32_t> order_;
   std::vector<Place> places_;
-  Reachability moments_;
-  std::vector<Moment> first_child_;
+  Moments moments_;
 };
 
 // The two siblings that are or hold `a` and `b`, between which an edge would order them.

@@ -9,8 +9,8 @@ namespace gpugraph {
 struct UseIndex::Search {
   uint32_t use;
   Box box;
-  Ordering::Moment moment;
-  Ordering& ordering;
+  Moment moment;
+  Moments& moments;
   absl::FunctionRef<bool(uint32_t)> visit;
   bool stopped = false;
 };
@@ -91,9 +91,9 @@ void UseIndex::Raise(const Tree& tree, size_t cell, uint32_t use, const Box& box
   Raise(tree, first ^ 1, use, box, highest);
 }
 
-bool UseIndex::ForEachUnordered(uint32_t use, Ordering::Moment moment, Ordering& ordering,
+bool UseIndex::ForEachUnordered(uint32_t use, Moment moment, Moments& moments,
                                 absl::FunctionRef<bool(uint32_t)> visit) {
-  Search search{use, BoxOf(use), moment, ordering, visit};
+  Search search{use, BoxOf(use), moment, moments, visit};
   if (!writes_.empty()) AllPrecede(writes_, 1, search);
   if (!reads_.empty() && Writes(*uses_[use].access)) AllPrecede(reads_, 1, search);
   return !search.stopped;
@@ -105,7 +105,7 @@ bool UseIndex::AllPrecede(Tree& tree, size_t cell, Search& search) {
   if (here.box.empty()) return true;
   if (search.stopped || !here.box.Touches(search.box)) return false;
   const bool remembers = here.precedes != Structure::kNone;
-  if (remembers && search.ordering.NoLater(here.precedes, search.moment)) return true;
+  if (remembers && search.moments.NoLater(here.precedes, search.moment)) return true;
   if (IsLeaf(cell)) {
     if (footprints_[UseAt(cell)].Overlaps(footprints_[search.use])) {
       search.stopped = !search.visit(UseAt(cell));
@@ -121,9 +121,8 @@ bool UseIndex::AllPrecede(Tree& tree, size_t cell, Search& search) {
     // The last moment was too late to serve this search, as happens after a fork: find an earlier.
     const Cell& left = tree[2 * cell];
     const Cell& right = tree[2 * cell + 1];
-    here.precedes =
-        search.ordering.Join((left.box.empty() ? right : left).precedes,
-                             (right.box.empty() ? left : right).precedes, search.moment);
+    here.precedes = search.moments.Join((left.box.empty() ? right : left).precedes,
+                                        (right.box.empty() ? left : right).precedes, search.moment);
   }
   return true;
 }

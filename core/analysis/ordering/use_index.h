@@ -6,7 +6,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
-#include "core/analysis/ordering/ordering.h"
+#include "core/analysis/ordering/moments.h"
 #include "core/analysis/ordering/uses.h"
 #include "core/graph/footprint.h"
 
@@ -28,7 +28,7 @@ class UseIndex {
 
   // For values that are moments: visits each added use that conflicts with `use` and may come later
   // than `moment`. Returns false as soon as `visit` does.
-  bool ForEachUnordered(uint32_t use, Ordering::Moment moment, Ordering& ordering,
+  bool ForEachUnordered(uint32_t use, Moment moment, Moments& moments,
                         absl::FunctionRef<bool(uint32_t)> visit);
 
   // The cells that ForEachUnordered has looked at so far.
@@ -47,7 +47,7 @@ class UseIndex {
   struct Cell {
     Box box;
     uint64_t highest = 0;
-    Ordering::Moment precedes = Structure::kNone;
+    Moment precedes = Structure::kNone;
   };
   // Cell 1 is the root, cell i has the children 2i and 2i + 1, and the second half are leaves.
   using Tree = std::vector<Cell>;

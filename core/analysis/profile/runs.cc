@@ -17,7 +17,7 @@ class Replay {
     for (uint32_t node = 0; node < structure.node_count(); ++node) {
       const uint32_t container = structure.ContainerOf(node);
       states_[node].repeats =
-          IsLoop(node) || (container != Structure::kNone && states_[container].repeats);
+          container != Structure::kNone && (IsLoop(container) || states_[container].repeats);
     }
   }
 

@@ -1,5 +1,6 @@
 // Shapes in which millions of pairs of nodes conflict, searched in a few steps for each node.
 
+#include "core/analysis/ordering/ordering.h"
 #include "core/analysis/ordering/use_index.h"
 #include "tests/core/analysis/checks/found.h"
 
@@ -16,7 +17,7 @@ void ExpectOrderedInFewSteps(const v1::Snapshot& graph) {
   const std::vector<Use>& uses = table.groups().at(0);
   UseIndex index(uses);
   for (uint32_t use = 0; use < uses.size(); ++use) {
-    ASSERT_TRUE(index.ForEachUnordered(use, ordering.Start(uses[use].node), ordering,
+    ASSERT_TRUE(index.ForEachUnordered(use, ordering.Start(uses[use].node), ordering.moments(),
                                        [](uint32_t) { return false; }));
     index.Add(use, ordering.Done(uses[use].node));
   }
@@ -42,6 +43,20 @@ TEST(Scaling, SlicesThatManyReadWhole) {
   const uint32_t join = AddKernel(graph, writers).id();
   for (uint32_t i = 0; i < kMany; ++i)
     Touch(AddKernel(graph, {join}), v1::ACCESS_MODE_READ, 0, kMany);
+  ExpectOrderedInFewSteps(graph);
+}
+
+TEST(Scaling, TwoLongLanesThatManyReadWhole) {
+  v1::Snapshot graph;
+  for (uint32_t lane = 0; lane < 2; ++lane) {
+    Touch(AddKernel(graph), v1::ACCESS_MODE_WRITE, lane, 1);
+    for (uint32_t i = 1; i < kMany; ++i) {
+      Touch(AddKernel(graph, {lane * kMany + i}), v1::ACCESS_MODE_WRITE, 2 * i + lane, 1);
+    }
+  }
+  const uint32_t join = AddKernel(graph, {kMany, 2 * kMany}).id();
+  for (uint32_t i = 0; i < kMany; ++i)
+    Touch(AddKernel(graph, {join}), v1::ACCESS_MODE_READ, 0, 2 * kMany);
   ExpectOrderedInFewSteps(graph);
 }
 
