@@ -7,6 +7,7 @@
 #include "tests/core/analysis/checks/found.h"
 #include "tests/support/model_dump.h"
 #include "tests/support/paths.h"
+#include "tests/support/random_graph.h"
 
 namespace gpugraph::test {
 namespace {
@@ -48,6 +49,19 @@ TEST(Examples, GiveExactlyTheirExpectedErrors) {
     }
   }
   EXPECT_GE(faulty, 3);
+}
+
+TEST(RandomGraphs, GiveNoErrorWarningOrRedundantEdge) {
+  const RandomGraphOptions options = RandomGraphOptions::Everything();
+  for (int seed = 0; seed < 100; ++seed) {
+    std::mt19937_64 random(seed);
+    v1::GraphSpec spec = RandomGraph(random, options);
+    for (int round = 0; round < seed % 4; ++round) RandomEdits(random, options, spec);
+    ASSERT_THAT(Found(ValueOrFail(PlanOffline(spec))),
+                testing::Each(
+                    testing::AllOf(testing::StartsWith("note "), Not(HasSubstr("redundant-edge")))))
+        << "seed " << seed;
+  }
 }
 
 TEST(Dumps, GiveNoErrorOrWarning) {
