@@ -4,6 +4,13 @@
 #include <bit>
 
 namespace gpugraph {
+namespace {
+
+std::pair<uint64_t, uint64_t> HullOf(const Footprint& bytes) {
+  return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace
 
 AccessHistory::Entries::ByStart& AccessHistory::Entries::ClassOf(const Footprint& bytes) {
   return by_length_bits_[std::bit_width(bytes.end() - bytes.begin())];
@@ -14,8 +21,8 @@ void AccessHistory::Entries::Collect(const Footprint& bytes, bool forget,
   std::vector<Entry> remainders;
   for (auto& [bits, entries] : by_length_bits_) {
     const uint64_t reach = bits >= 64 ? bytes.begin() : uint64_t{1} << bits;
-    auto entry = entries.lower_bound(bytes.begin() - std::min(bytes.begin(), reach));
-    while (entry != entries.end() && entry->first < bytes.end()) {
+    auto entry = entries.lower_bound({bytes.begin() - std::min(bytes.begin(), reach), 0});
+    while (entry != entries.end() && entry->first.first < bytes.end()) {
       const auto current = entry++;
       const auto& [old, users] = current->second;
       if (!old.Overlaps(bytes)) continue;
@@ -35,18 +42,18 @@ void AccessHistory::Entries::Collect(const Footprint& bytes, bool forget,
     }
   }
   for (Entry& remainder : remainders) {
-    ClassOf(remainder.bytes).emplace(remainder.bytes.begin(), std::move(remainder));
+    ClassOf(remainder.bytes).emplace(HullOf(remainder.bytes), std::move(remainder));
   }
 }
 
 void AccessHistory::Entries::Add(const Footprint& bytes, uint32_t node) {
   ByStart& entries = ClassOf(bytes);
-  for (auto [entry, end] = entries.equal_range(bytes.begin()); entry != end; ++entry) {
+  for (auto [entry, end] = entries.equal_range(HullOf(bytes)); entry != end; ++entry) {
     if (entry->second.bytes != bytes) continue;
     if (entry->second.nodes.back() != node) entry->second.nodes.push_back(node);
     return;
   }
-  entries.emplace(bytes.begin(), Entry{bytes, {node}});
+  entries.emplace(HullOf(bytes), Entry{bytes, {node}});
 }
 
 void AccessHistory::Record(uint32_t node, const v1::Access& access,

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -34,7 +35,7 @@ class AccessHistory {
     void Add(const Footprint& bytes, uint32_t node);
 
    private:
-    using ByStart = std::multimap<uint64_t, Entry>;
+    using ByStart = std::multimap<std::pair<uint64_t, uint64_t>, Entry>;  // then by end
     ByStart& ClassOf(const Footprint& bytes);
 
     std::map<int, ByStart> by_length_bits_;

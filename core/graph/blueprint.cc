@@ -3,20 +3,42 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "core/base/error.h"
 
 namespace gpugraph {
 namespace {
 
-// Blames the edit that brought in the node at fault, or the batch if the node was there before.
+// The field of `edit` that gave `node` the `field` that is at fault. Empty if there is none.
+std::string FieldInEdit(const v1::Edit& edit, const std::string& node, const std::string& field) {
+  if (edit.has_set_enabled() && edit.set_enabled().node() == node && field == "disabled") {
+    return "set_enabled";
+  }
+  if (edit.has_add_edge()) {
+    const bool into = edit.add_edge().to_node() == node;
+    const bool on_cycle = field == "after" && (into || edit.add_edge().from_node() == node);
+    return on_cycle || (into && absl::StartsWith(field, "dependencies")) ? "add_edge" : "";
+  }
+  const std::string tail = field.empty() ? "" : "." + field;
+  if (edit.has_set_node()) {
+    NodeList alone;
+    *alone.Add() = edit.set_node();
+    const std::string path = PathToNode(alone, node);
+    return path.empty() ? "" : absl::StrCat("set_node", absl::StripPrefix(path, "nodes[0]"), tail);
+  }
+  const std::string path = PathToNode(edit.add_nodes().nodes(), node);
+  return path.empty() ? "" : absl::StrCat("add_nodes.", path, tail);
+}
+
+// Blames the last edit that brought in what is at fault, or the batch if it was there before.
 absl::Status LocateInEdits(const EditList& edits, absl::Status status) {
   const std::string node = DetailOf(status, Detail::kNode);
+  const std::string field = DetailOf(status, Detail::kField);
   for (int i = edits.size(); i-- > 0;) {
-    if (edits[i].has_set_node() && edits[i].set_node().name() == node) {
-      return InField("edits", i, InField("set_node", std::move(status)));
-    }
-    const std::string path = PathToNode(edits[i].add_nodes().nodes(), node);
-    if (!path.empty()) return InField("edits", i, InField("add_nodes." + path, std::move(status)));
+    const std::string within = FieldInEdit(edits[i], node, field);
+    if (!within.empty())
+      return InField("edits", i, With(std::move(status), Detail::kField, within));
   }
   return With(std::move(status), Detail::kField, edits.size() == 1 ? "edits[0]" : "edits");
 }

@@ -10,6 +10,9 @@ namespace gpugraph {
 // Everything but the node's id and place, and the contents of its bodies.
 absl::Status LowerNode(const v1::Node& spec, Symbols& symbols, v1::SnapshotNode& node);
 
+// The field of `spec` that one of the buffer accesses of its lowered `node` comes from.
+std::string FieldOfAccess(const v1::Node& spec, const v1::SnapshotNode& node, int index);
+
 // The parts of LowerNode.
 absl::Status LowerBuiltinKernel(const v1::Kernel& spec, Symbols& symbols, v1::SnapshotNode& node);
 absl::Status LowerUserKernel(const v1::Kernel& spec, Symbols& symbols, v1::SnapshotNode& node);

@@ -156,6 +156,26 @@ absl::Status LowerNode(const v1::Node& spec, Symbols& symbols, v1::SnapshotNode&
   return absl::OkStatus();
 }
 
+std::string FieldOfAccess(const v1::Node& spec, const v1::SnapshotNode& node, int index) {
+  if (spec.has_memcpy()) return index == 0 ? "memcpy.source" : "memcpy.destination";
+  if (spec.has_memset()) return "memset.range";
+  // Declared ranges come first, and then those of arguments.
+  const int reads = spec.kernel().reads_size();
+  if (index < reads) return absl::StrCat("kernel.reads[", index, "]");
+  if (index - reads < spec.kernel().writes_size()) {
+    return absl::StrCat("kernel.writes[", index - reads, "]");
+  }
+  const v1::Access& access = node.accesses(index);
+  for (int i = 0; i < node.kernel().args_size(); ++i) {
+    const v1::ArgumentValue& value = node.kernel().args(i);
+    if (value.memory().buffer() == access.name() && value.memory().offset() == access.offset() &&
+        value.range_bytes() == access.width_bytes()) {
+      return absl::StrCat("kernel.args[", i, "]");
+    }
+  }
+  return "";
+}
+
 absl::StatusOr<BufferSpan> LowerPointer(const v1::BufferRange& range, Symbols& symbols,
                                         v1::ArgumentValue& value) {
   GG_ASSIGN_OR_RETURN(const BufferSpan span, symbols.UseRange(range));

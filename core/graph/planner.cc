@@ -111,7 +111,7 @@ absl::Status Planner::PlanNode(const v1::Node& spec, Scope& scope, v1::SnapshotN
                         ". A name is unique in the whole graph, bodies included.");
   }
   scope.ids.push_back(node.id());
-  if (goal_ == Goal::kBuild) GG_RETURN_IF_ERROR(CheckRules(node, scope));
+  if (goal_ == Goal::kBuild) GG_RETURN_IF_ERROR(CheckRules(spec, node, scope));
   return NoteUses(node);
 }
 
@@ -132,18 +132,22 @@ absl::Status Planner::PlanBodies(const v1::Node& spec, const Scope& scope, v1::S
   return absl::OkStatus();
 }
 
-absl::Status Planner::CheckRules(const v1::SnapshotNode& node, const Scope& scope) const {
+absl::Status Planner::CheckRules(const v1::Node& spec, const v1::SnapshotNode& node,
+                                 const Scope& scope) const {
   std::optional<std::string> problem;
   if (scope.in_conditional) problem = BodyProblem(node);
   if (scope.in_child && !problem) problem = ChildProblem(node);
-  if (node.has_kernel() && !problem) {
-    problem = LaunchSizeProblem(node, symbols_.device().capabilities());
-  }
-  for (const v1::Access& access : node.accesses()) {
-    if (problem || access.resource() != v1::RESOURCE_BUFFER) continue;
-    problem = BoundsProblem(node, access, *symbols_.FindBuffer(access.name()));
-  }
   if (problem) return Invalid(*problem);
+  const v1::Capabilities& limits = symbols_.device().capabilities();
+  if (node.has_kernel()) problem = LaunchSizeProblem(node, limits);
+  if (problem)
+    return InField("kernel", InvalidField(LaunchSizeField(node.kernel(), limits), *problem));
+  for (int i = 0; i < node.accesses_size(); ++i) {
+    const v1::Access& access = node.accesses(i);
+    if (access.resource() != v1::RESOURCE_BUFFER) continue;
+    problem = BoundsProblem(node, access, *symbols_.FindBuffer(access.name()));
+    if (problem) return InvalidField(FieldOfAccess(spec, node, i), *problem);
+  }
   if (scope.in_child && node.has_allocation()) {
     return RequireFeature(symbols_.device(), v1::FEATURE_MEMORY_NODES_IN_CHILDREN);
   }

@@ -66,7 +66,8 @@ class Planner {
   absl::Status PlanScope(const NodeList& nodes, int first, Scope& scope, v1::Snapshot& plan);
   absl::Status PlanNode(const v1::Node& spec, Scope& scope, v1::SnapshotNode& node);
   absl::Status PlanBodies(const v1::Node& spec, const Scope& scope, v1::Snapshot& plan);
-  absl::Status CheckRules(const v1::SnapshotNode& node, const Scope& scope) const;
+  absl::Status CheckRules(const v1::Node& spec, const v1::SnapshotNode& node,
+                          const Scope& scope) const;
   absl::Status NoteUses(const v1::SnapshotNode& node);
   absl::Status NameParents(const v1::Node& spec, const Scope& scope,
                            SiblingEdges::Sibling& sibling) const;

@@ -120,6 +120,16 @@ std::optional<std::string> LaunchSizeProblem(const v1::SnapshotNode& node,
   return ClusterProblem(node);
 }
 
+const char* LaunchSizeField(const v1::KernelParameters& kernel, const v1::Capabilities& limits) {
+  if (Volume(kernel.block()) > limits.max_threads_per_block() ||
+      Exceeds(kernel.block(), limits.max_block())) {
+    return "block";
+  }
+  if (Exceeds(kernel.grid(), limits.max_grid())) return "grid";
+  return kernel.shared_memory_bytes() > limits.max_shared_memory_bytes() ? "shared_memory_bytes"
+                                                                         : "attributes.cluster";
+}
+
 std::optional<std::string> BoundsProblem(const v1::SnapshotNode& node, const v1::Access& access,
                                          const v1::SnapshotBuffer& buffer) {
   if (buffer.size_bytes() == 0 || Footprint(access).end() <= buffer.size_bytes()) {

@@ -21,6 +21,8 @@ std::optional<std::string> ChildProblem(const v1::SnapshotNode& node);
 // For a kernel node: its grid, block, cluster and shared memory.
 std::optional<std::string> LaunchSizeProblem(const v1::SnapshotNode& node,
                                              const v1::Capabilities& limits);
+// The field of the kernel's spec that such a problem lies in.
+const char* LaunchSizeField(const v1::KernelParameters& kernel, const v1::Capabilities& limits);
 // For one of the node's accesses to `buffer`. A buffer of unknown size has no bounds.
 std::optional<std::string> BoundsProblem(const v1::SnapshotNode& node, const v1::Access& access,
                                          const v1::SnapshotBuffer& buffer);

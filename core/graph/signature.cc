@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
@@ -59,7 +60,11 @@ v1::KernelParameter ParseParameter(absl::string_view text) {
   text = absl::StripAsciiWhitespace(text.substr(0, text.find('=')));
   v1::KernelParameter parameter;
   parameter.set_declaration(std::string(text));
-  if (text.find_first_of("<(") != kNowhere) {  // a class template or a function: opaque
+  // Template arguments say nothing of what the parameter takes.
+  std::string outer(text.substr(0, text.find('<')));
+  if (outer.size() < text.size()) absl::StrAppend(&outer, " ", text.substr(text.rfind('>') + 1));
+  text = outer;
+  if (absl::StrContains(text, '(')) {  // a function, or a type in an anonymous namespace: opaque
     if (absl::EndsWith(text, "*")) parameter.set_kind(v1::PARAMETER_KIND_POINTER);
     if (absl::EndsWith(text, "const*")) parameter.set_kind(v1::PARAMETER_KIND_CONST_POINTER);
     return parameter;
@@ -85,18 +90,24 @@ std::string DemangleOrEmpty(const std::string& symbol) {
   return text == nullptr ? "" : text.get();
 }
 
-std::string WithoutComments(absl::string_view source) {
+// The length of the comment or string that `text` opens with. 0 if there is none.
+size_t SkippedLength(absl::string_view text) {
+  if (absl::StartsWith(text, "//")) return std::min(text.find('\n'), text.size());
+  if (absl::StartsWith(text, "/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
+  if (text.front() != '"') return 0;
+  // Ending with the line limits the harm of a quote that opens no string, as in '"'.
+  size_t end = 1;
+  while (end < text.size() && text[end] != '"' && text[end] != '\n')
+    end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
+std::string WithoutCommentsAndStrings(absl::string_view source) {
   std::string code;
   while (!source.empty()) {
-    const bool line = absl::StartsWith(source, "//");
-    if (!line && !absl::StartsWith(source, "/*")) {
-      code += source.front();
-      source.remove_prefix(1);
-      continue;
-    }
-    const size_t end = source.find(line ? "\n" : "*/", 2);
-    source.remove_prefix(end == kNowhere ? source.size() : end + (line ? 0 : 2));
-    code += ' ';
+    const size_t skipped = SkippedLength(source);
+    code += skipped == 0 ? source.front() : ' ';
+    source.remove_prefix(std::max<size_t>(skipped, 1));
   }
   return code;
 }
@@ -104,7 +115,7 @@ std::string WithoutComments(absl::string_view source) {
 // Calls `visit(name, parameter list)` for each __global__ declaration.
 template <typename Visit>
 void ScanKernels(absl::string_view source, Visit visit) {
-  const std::string stripped = WithoutComments(source);
+  const std::string stripped = WithoutCommentsAndStrings(source);
   const std::vector<absl::string_view> parts = absl::StrSplit(stripped, "__global__");
   for (size_t i = 1; i < parts.size(); ++i) {
     for (absl::string_view rest = parts[i];;) {

@@ -64,6 +64,8 @@ absl::Status SpecEditor::Apply(const v1::Edit& edit, Symbols& symbols) {
 }
 
 void SpecEditor::Commit() {
+  // Two nodes may have shared a name, and so a place, half way through the batch.
+  if (reach_.structure) IndexAll();
   undo_.clear();
   reach_ = {};
 }
@@ -183,6 +185,7 @@ absl::Status SpecEditor::SetNode(const v1::Node& edit) {
 
 absl::Status SpecEditor::SetEnabled(const v1::SetEnabled& edit) {
   GG_ASSIGN_OR_RETURN_IN(const Place place, Find(edit.node()), "node");
+  if (place.node->disabled() != edit.enabled()) return absl::OkStatus();
   OnUndo([this, name = edit.node(), old = place.node->disabled()] {
     places_.at(name).node->set_disabled(old);
   });
