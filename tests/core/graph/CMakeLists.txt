@@ -1,0 +1,1 @@
+gpugraph_test(graph gpugraph_graph)

@@ -1,0 +1,1 @@
+gpugraph_test(snapshot gpugraph_snapshot)
