@@ -1,0 +1,5 @@
+add_subdirectory(channel)
+add_subdirectory(worker)
+add_subdirectory(contexts)
+add_subdirectory(rpc)
+add_subdirectory(daemon)

@@ -50,4 +50,9 @@ absl::Status InField(absl::string_view list, int index, absl::Status status) {
   return InField(absl::StrCat(list, "[", index, "]"), std::move(status));
 }
 
+absl::Status InBlamedField(absl::string_view parent, absl::Status status) {
+  if (status.ok() || DetailOf(status, Detail::kField).empty()) return status;
+  return InField(parent, std::move(status));
+}
+
 }  // namespace gpugraph

@@ -40,6 +40,8 @@ absl::Status WithMessage(const absl::Status& status, absl::string_view message);
 // Puts `parent` in front of the field that a failure blames, so that each layer names only its own.
 absl::Status InField(absl::string_view parent, absl::Status status);
 absl::Status InField(absl::string_view list, int index, absl::Status status);
+// As InField, but a failure that blames no field, such as a fault, stays as it is.
+absl::Status InBlamedField(absl::string_view parent, absl::Status status);
 
 template <typename... Parts>
 absl::Status Invalid(const Parts&... parts) {

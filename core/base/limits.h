@@ -21,5 +21,13 @@ inline constexpr size_t kMaxLogBytes = 1 << 20;
 inline constexpr size_t kMaxTimedRuns = 10'000'000;
 // Buffers stream in chunks of this size, well under gRPC's default limit on a message.
 inline constexpr size_t kChunkBytes = 1 << 20;
+inline constexpr size_t kPageBytes = 2 << 20;
+
+inline constexpr size_t kMaxContexts = 256;
+inline constexpr size_t kMaxPostMortems = 64;
+// These count within one context.
+inline constexpr size_t kMaxGraphs = 10'000;
+inline constexpr size_t kMaxQueuedCalls = 1024;
+inline constexpr size_t kRememberedLaunches = 1024;
 
 }  // namespace gpugraph

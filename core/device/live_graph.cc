@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/device/plan_change.h"
 #include "core/graph/serial_plan.h"
+#include "core/graph/values.h"
 
 namespace gpugraph {
 namespace {
@@ -23,16 +24,7 @@ absl::Status LiveGraph::Apply(PlanKind kind, std::shared_ptr<v1::Snapshot> plan,
     GG_RETURN_IF_ERROR(Append(*plan, instance));
   } else if (kind == PlanKind::kValues) {
     GG_RETURN_IF_ERROR(ChangeInPlace(*plan, update));
-    for (const v1::SnapshotNode& node : plan->nodes()) {
-      // Only a kernel has a value that a variable sets.
-      v1::SnapshotNode& planned = Planned(node.id());
-      planned.set_disabled(node.disabled());
-      for (int i = 0; i < node.kernel().args_size(); ++i) {
-        if (!node.kernel().args(i).has_scalar()) continue;
-        *planned.mutable_kernel()->mutable_args(i)->mutable_scalar() =
-            node.kernel().args(i).scalar();
-      }
-    }
+    for (const v1::SnapshotNode& node : plan->nodes()) CopyValues(node, Planned(node.id()));
   } else if (reason = built_ == nullptr ? "It is new." : RebuildReason(*plan_, *plan); reason) {
     GG_RETURN_IF_ERROR(Rebuild(std::move(plan), instance));
   } else {

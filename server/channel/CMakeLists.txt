@@ -1,0 +1,1 @@
+gpugraph_library(channel PUBLIC gpugraph_base)

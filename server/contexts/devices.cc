@@ -1,0 +1,74 @@
+#include "server/contexts/devices.h"
+
+#include <cstdlib>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "core/base/error.h"
+#include "core/device/cpu/cpu_device.h"
+#include "core/device/selection.h"
+#include "server/contexts/worker_process.h"
+
+namespace gpugraph {
+namespace {
+
+constexpr std::chrono::seconds kProbeTimeout{60};
+constexpr std::chrono::seconds kProbeAgainAfter{30};
+
+absl::Status ProbeInto(const std::optional<std::string>& visible, v1::ListDevicesResponse& host) {
+  GG_ASSIGN_OR_RETURN(const auto worker, WorkerProcess::Create());
+  GG_RETURN_IF_ERROR(worker->Spawn(visible));
+  internal::WorkerRequest request;
+  request.mutable_probe();
+  GG_RETURN_IF_ERROR(worker->channel().Send(request));
+  const Channel::Outcome outcome = worker->channel().Await(SteadyClock::now() + kProbeTimeout);
+  if (outcome == Channel::Outcome::kTimedOut) {
+    return absl::InternalError(
+        absl::StrCat("The driver did not answer in ", kProbeTimeout.count(), " s."));
+  }
+  if (outcome == Channel::Outcome::kClosed) {
+    return absl::InternalError(absl::StrCat("The worker that read them ", worker->Kill(), "."));
+  }
+  internal::WorkerReply reply;
+  GG_RETURN_IF_ERROR(worker->channel().Receive(reply));
+  host.mutable_devices()->MergeFrom(reply.devices());
+  return StatusOf(reply);
+}
+
+absl::Status ProbeGpus(v1::ListDevicesResponse& host) {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (visible == nullptr || !absl::StrContains(visible, "MIG-")) return ProbeInto({}, host);
+  // One process may see only one MIG instance, so each entry gets a process of its own.
+  for (const absl::string_view entry : absl::StrSplit(visible, ',')) {
+    const int before = host.devices_size();
+    GG_RETURN_IF_ERROR(ProbeInto(std::string(entry), host));
+    // As in CUDA, an entry that names nothing ends the list.
+    if (host.devices_size() == before) break;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+v1::ListDevicesResponse Devices::List() {
+  const absl::MutexLock lock(&mutex_);
+  if (SteadyClock::now() < expiry_) return host_;
+  host_.Clear();
+  const absl::Status probed = ProbeGpus(host_);
+  host_.set_gpu_problem(std::string(probed.message()));
+  for (int i = 0; i < host_.devices_size(); ++i) {
+    host_.mutable_devices(i)->set_id(absl::StrCat("cuda:", i));
+  }
+  *host_.add_devices() = cpu::Describe();
+  expiry_ = probed.ok() ? SteadyClock::time_point::max() : SteadyClock::now() + kProbeAgainAfter;
+  return host_;
+}
+
+absl::StatusOr<v1::Device> Devices::Find(absl::string_view name) {
+  // It need not wait for a driver.
+  if (absl::EqualsIgnoreCase(name, "cpu")) return cpu::Describe();
+  return FindDevice(List(), name);
+}
+
+}  // namespace gpugraph

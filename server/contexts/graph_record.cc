@@ -1,0 +1,167 @@
+#include "server/contexts/graph_record.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "absl/time/clock.h"
+#include "core/base/arena.h"
+#include "core/base/duration.h"
+#include "core/base/error.h"
+#include "core/graph/values.h"
+#include "core/snapshot/summary.h"
+
+namespace gpugraph {
+namespace {
+
+uint64_t NextSerial() {
+  // It starts at the time, so that a page token of an earlier daemon matches nothing.
+  static std::atomic<uint64_t> last = absl::GetCurrentTimeNanos();
+  return ++last;
+}
+
+}  // namespace
+
+v1::Graph GraphRecord::Describe() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  return graph_;
+}
+
+void GraphRecord::Change(absl::FunctionRef<void(v1::Graph&)> change) {
+  const absl::MutexLock lock(&mutex_);
+  change(graph_);
+}
+
+void GraphRecord::Publish(std::shared_ptr<v1::Snapshot> snapshot) {
+  const uint64_t revision = snapshot->info().revision();
+  v1::Summary summary = Summarize(*snapshot);
+  {
+    const absl::MutexLock lock(&mutex_);
+    snapshot_.swap(snapshot);
+    summary_.Swap(&summary);
+    serial_ = NextSerial();
+    index_of_id_ = {};
+  }
+  AnswerUpTo(revision);
+}
+
+void GraphRecord::PublishValues(const v1::Snapshot& values) {
+  absl::ReleasableMutexLock lock(&mutex_);
+  // Readers take a snapshot only under the lock, so one that none holds can change in place.
+  if (snapshot_.use_count() > 1) {
+    const auto copy = MakeInArena<v1::Snapshot>();
+    *copy = *snapshot_;
+    snapshot_ = copy;
+  }
+  std::atomic_thread_fence(std::memory_order_acquire);
+  for (int i = index_of_id_.size(); i < snapshot_->nodes_size(); ++i) {
+    index_of_id_[snapshot_->nodes(i).id()] = i;
+  }
+
+  bool figures_changed = false;
+  for (const v1::SnapshotNode& changed : values.nodes()) {
+    v1::SnapshotNode& node = *snapshot_->mutable_nodes(index_of_id_.at(changed.id()));
+    figures_changed |= node.disabled() != changed.disabled() && !node.has_kernel();
+    CopyValues(changed, node);
+  }
+  for (const v1::Variable& changed : values.variables()) {
+    const auto variable = std::ranges::lower_bound(*snapshot_->mutable_variables(), changed.name(),
+                                                   {}, &v1::Variable::name);
+    *variable->mutable_value() = changed.value();
+  }
+  if (figures_changed) summary_ = Summarize(*snapshot_);
+  const uint64_t revision = graph_.revision();
+  const google::protobuf::Timestamp now = ToProto(absl::Now());
+  for (v1::SnapshotInfo* info : {snapshot_->mutable_info(), summary_.mutable_info()}) {
+    info->set_revision(revision);
+    *info->mutable_create_time() = now;
+  }
+  serial_ = NextSerial();
+  lock.Release();
+  AnswerUpTo(revision);
+}
+
+void GraphRecord::End(v1::ContextState state, const absl::Status& reason) {
+  {
+    const absl::MutexLock lock(&mutex_);
+    graph_.set_context_state(state);
+    graph_.set_instantiated(false);
+    end_ = reason;
+  }
+  FailWaiters(reason);
+}
+
+void GraphRecord::FailWaiters(const absl::Status& reason) {
+  Answer([](uint64_t /*ticket*/, const Waiter& /*waiter*/) { return true; }, reason);
+}
+
+uint64_t GraphRecord::WhenAt(uint64_t revision, Done done) {
+  absl::ReleasableMutexLock lock(&mutex_);
+  const bool ready = snapshot_ != nullptr && snapshot_->info().revision() >= revision;
+  if (!ready && end_.ok()) {
+    waiters_[++last_ticket_] = {revision, std::move(done)};
+    return last_ticket_;
+  }
+  const absl::Status status = ready ? absl::OkStatus() : end_;
+  lock.Release();
+  done(status);
+  return 0;
+}
+
+void GraphRecord::StopWaiting(uint64_t ticket) {
+  Answer([&](uint64_t held, const Waiter& /*waiter*/) { return held == ticket; },
+         absl::CancelledError());
+}
+
+bool GraphRecord::IsAwaited() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  const uint64_t revision = graph_.revision();
+  return std::ranges::any_of(waiters_,
+                             [&](const auto& entry) { return entry.second.revision <= revision; });
+}
+
+void GraphRecord::AnswerUpTo(uint64_t revision) {
+  Answer([&](uint64_t /*ticket*/, const Waiter& waiter) { return waiter.revision <= revision; },
+         absl::OkStatus());
+}
+
+void GraphRecord::Answer(absl::FunctionRef<bool(uint64_t, const Waiter&)> chosen,
+                         const absl::Status& status) {
+  std::vector<Done> answered;
+  {
+    const absl::MutexLock lock(&mutex_);
+    for (auto entry = waiters_.begin(); entry != waiters_.end();) {
+      if (!chosen(entry->first, entry->second)) {
+        ++entry;
+        continue;
+      }
+      answered.push_back(std::move(entry->second.done));
+      entry = waiters_.erase(entry);
+    }
+  }
+  for (Done& done : answered) done(status);
+}
+
+GraphRecord::Copy GraphRecord::Latest() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  Copy copy{snapshot_, snapshot_->info(), serial_};
+  MarkIfStale(copy.info);
+  return copy;
+}
+
+void GraphRecord::ReadSummary(v1::GetSummaryResponse& response) const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  *response.mutable_graph() = graph_;
+  *response.mutable_summary() = summary_;
+  MarkIfStale(*response.mutable_summary()->mutable_info());
+}
+
+void GraphRecord::MarkIfStale(v1::SnapshotInfo& info) const {
+  if (!end_.ok()) {
+    info.set_stale_reason(std::string(end_.message()));
+  } else if (info.revision() < graph_.revision()) {
+    info.set_stale_reason(absl::StrCat("The graph is now at revision ", graph_.revision(), "."));
+  }
+  info.set_stale(!info.stale_reason().empty());
+}
+
+}  // namespace gpugraph

@@ -1,0 +1,78 @@
+// What readers see of a graph: its state and its latest snapshot. It outlives its worker.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/any_invocable.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/synchronization/mutex.h"
+#include "gpugraph/v1/diagnostic_service.pb.h"
+
+namespace gpugraph {
+
+using Done = absl::AnyInvocable<void(absl::Status)>;
+
+// Thread-safe. Only the context's own turn changes it, except for End.
+class GraphRecord {
+ public:
+  struct Copy {
+    std::shared_ptr<const v1::Snapshot> snapshot;
+    // The snapshot's own, but marked stale if it is.
+    v1::SnapshotInfo info;
+    // No two copies in a daemon have the same.
+    uint64_t serial = 0;
+  };
+
+  explicit GraphRecord(v1::Graph graph) : graph_(std::move(graph)) {}
+
+  v1::Graph Describe() const;
+  void Change(absl::FunctionRef<void(v1::Graph&)> change);
+  void Publish(std::shared_ptr<v1::Snapshot> snapshot);
+  // Brings a snapshot that is one change of values behind up to date. `values` lists the nodes and
+  // variables that changed.
+  void PublishValues(const v1::Snapshot& values);
+  // No newer snapshot will come, for this reason. Waiting readers get it.
+  void End(v1::ContextState state, const absl::Status& reason);
+  void FailWaiters(const absl::Status& reason);
+
+  // Calls `done` once there is a snapshot of at least this revision, or never will be. Returns a
+  // ticket for StopWaiting, or 0 if `done` has been called.
+  uint64_t WhenAt(uint64_t revision, Done done);
+  void StopWaiting(uint64_t ticket);
+  // Whether a snapshot of the present revision would end someone's wait.
+  bool IsAwaited() const;
+
+  // These need a snapshot: see WhenAt.
+  Copy Latest() const;
+  void ReadSummary(v1::GetSummaryResponse& response) const;
+
+ private:
+  struct Waiter {
+    uint64_t revision = 0;
+    Done done;
+  };
+
+  void MarkIfStale(v1::SnapshotInfo& info) const ABSL_SHARED_LOCKS_REQUIRED(mutex_);
+  void Answer(absl::FunctionRef<bool(uint64_t ticket, const Waiter&)> chosen,
+              const absl::Status& status);
+  void AnswerUpTo(uint64_t revision);
+
+  mutable absl::Mutex mutex_;
+  v1::Graph graph_ ABSL_GUARDED_BY(mutex_);
+  absl::Status end_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<v1::Snapshot> snapshot_ ABSL_GUARDED_BY(mutex_);
+  uint64_t serial_ ABSL_GUARDED_BY(mutex_) = 0;
+  v1::Summary summary_ ABSL_GUARDED_BY(mutex_);
+  // Filled at the first change of values.
+  absl::flat_hash_map<uint32_t, int> index_of_id_ ABSL_GUARDED_BY(mutex_);
+  absl::btree_map<uint64_t, Waiter> waiters_ ABSL_GUARDED_BY(mutex_);
+  uint64_t last_ticket_ ABSL_GUARDED_BY(mutex_) = 0;
+};
+
+}  // namespace gpugraph

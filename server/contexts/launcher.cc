@@ -1,0 +1,157 @@
+#include "server/contexts/launcher.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_replace.h"
+#include "core/base/error.h"
+#include "core/base/resource_name.h"
+#include "core/base/text.h"
+
+namespace gpugraph {
+namespace {
+
+constexpr absl::Duration kDefaultTimeout = absl::Seconds(60);
+constexpr uint32_t kDefaultProfileLaunches = 20;
+constexpr uint32_t kMaxProfileLaunches = 100'000;
+
+// Time on top of the timeout, for a launch that builds a graph of its own first.
+absl::Duration GraceOf(v1::LaunchMode mode, const OwnedGraph& graph) {
+  const absl::Duration build = absl::Microseconds(100) * graph.blueprint->planner().node_count();
+  // A trail's worker enforces the timeout itself, so that it can read the markers.
+  if (mode == v1::LAUNCH_MODE_TRAIL) return absl::Seconds(10) + 3 * build;
+  return mode == v1::LAUNCH_MODE_SERIAL ? build : absl::ZeroDuration();
+}
+
+}  // namespace
+
+bool Launcher::IsPrepared(const v1::Launch& launch) {
+  if (!launch.variables().empty() || launch.mode() != v1::LAUNCH_MODE_UNSPECIFIED) return false;
+  const absl::StatusOr<OwnedGraph*> graph = graphs_.Find(launch.graph());
+  return graph.ok() && (*graph)->instantiated && snapshotter_.AllCurrent();
+}
+
+absl::Status Launcher::Start(const v1::Launch& launch, v1::LaunchResult& result) {
+  GG_ASSIGN_OR_RETURN_IN(OwnedGraph * graph, graphs_.Find(launch.graph()), "graph");
+  GG_ASSIGN_OR_RETURN(
+      const absl::Duration timeout,
+      CheckDuration(launch.has_timeout(), launch.timeout(), kDefaultTimeout, "timeout"));
+  if (!v1::LaunchMode_IsValid(launch.mode())) {
+    return InvalidField("mode", "That mode of launch is not a known one.");
+  }
+  if (launch.request_id().size() > kMaxNameBytes) {
+    return InvalidField("request_id", "A request id has at most ", kMaxNameBytes, " bytes.");
+  }
+  GG_RETURN_IF_ERROR(launch.mode() == v1::LAUNCH_MODE_UNSPECIFIED
+                         ? graphs_.Instantiate(*graph, /*upload=*/false)
+                         : graph->blueprint->planner().CheckComplete());
+  if (!launch.variables().empty()) {
+    GG_RETURN_IF_ERROR(SetVariables(*graph, launch, *result.mutable_update()));
+  }
+
+  internal::WorkerRequest request = About(graph->id);
+  request.mutable_launch()->set_repeat(std::max(launch.repeat(), 1U));
+  request.mutable_launch()->set_mode(launch.mode());
+  request.mutable_launch()->set_timeout_nanos(absl::ToInt64Nanoseconds(timeout));
+  return Send(*graph, request, timeout, GraceOf(launch.mode(), *graph));
+}
+
+absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result) {
+  internal::WorkerReply reply;
+  const absl::Status status = Receive(std::max(launch.repeat(), 1U), reply);
+  result.MergeFrom(reply.result());
+  result.set_revision(running_->revision);
+  if (!launch.request_id().empty()) {
+    using Outcome = absl::StatusOr<v1::LaunchResult>;
+    memory_.Remember(launch.request_id(),
+                     {launch.graph(), status.ok() ? Outcome(result) : Outcome(status)});
+  }
+  return status;
+}
+
+absl::StatusOr<std::shared_ptr<const v1::Snapshot>> Launcher::Time(
+    const v1::ProfileGraphRequest& request, v1::Timeline& timeline) {
+  GG_ASSIGN_OR_RETURN_IN(OwnedGraph * graph, graphs_.Find(request.name()), "name");
+  GG_ASSIGN_OR_RETURN(
+      const absl::Duration timeout,
+      CheckDuration(request.has_timeout(), request.timeout(), kDefaultTimeout, "timeout"));
+  if (request.launches() > kMaxProfileLaunches) {
+    return InvalidField("launches", "A profile has at most ", Grouped(kMaxProfileLaunches),
+                        " launches.");
+  }
+  GG_RETURN_IF_ERROR(graph->blueprint->planner().CheckComplete());
+  internal::WorkerRequest call = About(graph->id);
+  call.set_time(request.launches() == 0 ? kDefaultProfileLaunches : request.launches());
+  // Starting the profiler takes up to a second.
+  GG_RETURN_IF_ERROR(
+      Send(*graph, call, timeout, absl::Seconds(2) + GraceOf(v1::LAUNCH_MODE_SERIAL, *graph)));
+  internal::WorkerReply reply;
+  GG_RETURN_IF_ERROR(Receive(call.time(), reply));
+  timeline.Swap(reply.mutable_timeline());
+  timeline.set_revision(graph->revision);
+  return graph->record->Latest().snapshot;
+}
+
+absl::Status Launcher::SetVariables(OwnedGraph& graph, const v1::Launch& launch,
+                                    v1::Update& update) {
+  EditList edits;
+  for (const v1::Variable& variable : launch.variables()) {
+    *edits.Add()->mutable_set_variable() = variable;
+  }
+  absl::Status status = graphs_.Edit(graph, edits, update);
+  const std::string field = DetailOf(status, Detail::kField);
+  if (field.empty()) return status;
+  return With(std::move(status), Detail::kField,
+              absl::StrReplaceAll(field, {{"edits", "variables"}, {".set_variable", ""}}));
+}
+
+absl::Status Launcher::Send(OwnedGraph& graph, const internal::WorkerRequest& request,
+                            absl::Duration timeout, absl::Duration grace) {
+  GG_RETURN_IF_ERROR(snapshotter_.BeforeLaunch(graph));
+  GG_RETURN_IF_ERROR(worker_.Send(request));
+  running_ = &graph;
+  timeout_ = timeout;
+  deadline_ = SteadyClock::now() + absl::ToChronoNanoseconds(timeout + grace);
+  return absl::OkStatus();
+}
+
+absl::Status Launcher::Receive(uint32_t launches, internal::WorkerReply& reply) {
+  absl::Status status = worker_.Receive(deadline_, reply);
+  if (status.ok()) {
+    running_->record->Change(
+        [&](v1::Graph& graph) { graph.set_launch_count(graph.launch_count() + launches); });
+    return status;
+  }
+  if (absl::IsDeadlineExceeded(status)) {
+    status = With(absl::AbortedError(""), Detail::kReason, kLaunchTimeout);
+  }
+  const std::string reason = DetailOf(status, Detail::kReason);
+  if (reason != kKernelFault && reason != kLaunchTimeout) return status;
+  return EndContext(status, reply.fault());
+}
+
+absl::Status Launcher::EndContext(const absl::Status& failure, v1::Fault fault) {
+  const bool faulted = DetailOf(failure, Detail::kReason) == kKernelFault;
+  const std::string graph = Quote(running_->id);
+  std::string message = fault.node().empty() ? absl::StrCat("A node of ", graph)
+                                             : absl::StrCat(Quote(fault.node()), " in ", graph);
+  if (faulted) {
+    absl::StrAppend(&message, " faulted: ", failure.message(), ".");
+  } else {
+    absl::StrAppend(&message, " was still running after the launch's timeout of ",
+                    absl::FormatDuration(timeout_), ".");
+  }
+  if (fault.node().empty()) {
+    absl::StrAppend(&message, " To learn which, launch it with a trail: `gpugraph run --trail`.");
+  }
+  absl::Status status = WithMessage(failure, message + " Its context has ended.");
+  if (!fault.node().empty()) status = With(status, Detail::kNode, fault.node());
+  fault.set_graph(ChildName(record_.name(), kGraphs, running_->id));
+  fault.set_message(message);
+  record_
+      .End(faulted ? v1::CONTEXT_STATE_FAULTED : v1::CONTEXT_STATE_TIMED_OUT, message,
+           std::move(fault))
+      .IgnoreError();
+  return status;
+}
+
+}  // namespace gpugraph

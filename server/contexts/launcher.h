@@ -1,0 +1,48 @@
+// Runs a context's graphs, and ends the context when a launch faults or overruns.
+#pragma once
+
+#include "server/contexts/graphs.h"
+#include "server/contexts/launch_memory.h"
+
+namespace gpugraph {
+
+// Errors blame fields of the launch. It must stay as it is from Start until Finish.
+class Launcher {
+ public:
+  Launcher(ContextRecord& record, WorkerLink& worker, Graphs& graphs, Snapshotter& snapshotter,
+           LaunchMemory& memory)
+      : record_(record),
+        worker_(worker),
+        graphs_(graphs),
+        snapshotter_(snapshotter),
+        memory_(memory) {}
+
+  // Whether Start has nothing to prepare, and so returns at once.
+  bool IsPrepared(const v1::Launch& launch);
+  absl::Status Start(const v1::Launch& launch, v1::LaunchResult& result);
+  // Waits for the launch that Start sent.
+  absl::Status Finish(const v1::Launch& launch, v1::LaunchResult& result);
+
+  // Times the nodes, and returns the snapshot of the revision that ran.
+  absl::StatusOr<std::shared_ptr<const v1::Snapshot>> Time(const v1::ProfileGraphRequest& request,
+                                                           v1::Timeline& timeline);
+
+ private:
+  absl::Status SetVariables(OwnedGraph& graph, const v1::Launch& launch, v1::Update& update);
+  absl::Status Send(OwnedGraph& graph, const internal::WorkerRequest& request,
+                    absl::Duration timeout, absl::Duration grace);
+  absl::Status Receive(uint32_t launches, internal::WorkerReply& reply);
+  absl::Status EndContext(const absl::Status& failure, v1::Fault fault);
+
+  ContextRecord& record_;
+  WorkerLink& worker_;
+  Graphs& graphs_;
+  Snapshotter& snapshotter_;
+  LaunchMemory& memory_;
+
+  OwnedGraph* running_ = nullptr;
+  absl::Duration timeout_;
+  SteadyClock::time_point deadline_;
+};
+
+}  // namespace gpugraph

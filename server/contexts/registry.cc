@@ -1,0 +1,171 @@
+#include "server/contexts/registry.h"
+
+#include <algorithm>
+#include <random>
+#include <thread>
+
+#include "absl/strings/match.h"
+#include "core/base/duration.h"
+#include "core/base/error.h"
+#include "core/base/resource_name.h"
+#include "core/base/text.h"
+
+namespace gpugraph {
+namespace {
+
+constexpr absl::Duration kDefaultLease = absl::Minutes(10);
+
+// Not a counter: a client that outlives a daemon must not find another's context under its name.
+std::string RandomId() {
+  std::random_device random;
+  return absl::StrCat(absl::Hex(random(), absl::kZeroPad8),
+                      absl::Hex(random() & 0xffff, absl::kZeroPad4));
+}
+
+absl::Status NoSuchGraph(absl::string_view name,
+                         const std::vector<std::shared_ptr<Context>>& searched) {
+  absl::btree_map<std::string, bool> ids;
+  for (const auto& context : searched) {
+    for (const auto& [id, graph] : context->record().Graphs()) ids[id] = true;
+  }
+  return absl::NotFoundError(absl::StrCat("There is no graph ", Quote(name), " on the server.",
+                                          DidYouMeanKey(ShortName(name), ids)));
+}
+
+}  // namespace
+
+void Registry::Create(const v1::CreateContextRequest& request, Created created) {
+  absl::StatusOr<std::shared_ptr<Context>> admitted = Admit(request);
+  if (!admitted.ok()) return created(admitted.status());
+  std::thread([this, context = *std::move(admitted), created = std::move(created)]() mutable {
+    context->WhenGone([&] { Retire(context); });
+    context->Live(options_.expose_addresses, [&](const absl::Status& status) {
+      if (!status.ok()) return created(status);
+      options_.observer(context->record().Describe());
+      created(context);
+    });
+    const absl::MutexLock lock(&mutex_);
+    --threads_;
+  }).detach();
+}
+
+absl::StatusOr<std::shared_ptr<Context>> Registry::Admit(const v1::CreateContextRequest& request) {
+  const std::string id = request.context_id().empty() ? RandomId() : request.context_id();
+  GG_RETURN_IF_ERROR_IN(CheckId(id, "context"), "context_id");
+  GG_ASSIGN_OR_RETURN(const absl::Duration lease,
+                      CheckDuration(request.has_lease(), request.lease(), kDefaultLease, "lease"));
+  GG_ASSIGN_OR_RETURN_IN(v1::Device device, devices_.Find(request.device()), "device");
+
+  const std::string name = ContextName(id);
+  const absl::MutexLock lock(&mutex_);
+  if (closed_) return absl::UnavailableError("The daemon is stopping.");
+  const auto held = contexts_.find(name);
+  if (held != contexts_.end() && !held->second->record().ended()) {
+    return With(absl::AlreadyExistsError(absl::StrCat(Quote(name), " exists already.")),
+                Detail::kField, "context_id");
+  }
+  if (threads_ >= kMaxContexts) {
+    return With(absl::ResourceExhaustedError(absl::StrCat("The daemon is at its limit of ",
+                                                          Count(kMaxContexts, "context"), ".")),
+                Detail::kRetry, "yes");
+  }
+  GG_ASSIGN_OR_RETURN(auto context, Context::Create(name, std::move(device), lease));
+  if (held != contexts_.end()) Forget(*held->second);
+  ++threads_;
+  return contexts_[name] = context;
+}
+
+void Registry::Retire(const std::shared_ptr<Context>& context) {
+  const v1::Context ended = context->record().Describe();
+  options_.observer(ended);
+  const absl::MutexLock lock(&mutex_);
+  const auto held = contexts_.find(ended.name());
+  if (held == contexts_.end() || held->second != context) return;
+  if (ended.state() == v1::CONTEXT_STATE_DELETED) return Forget(*context);
+  post_mortems_.push_back(context.get());
+  if (post_mortems_.size() > kMaxPostMortems) Forget(*post_mortems_.front());
+}
+
+void Registry::Forget(const Context& context) {
+  std::erase(post_mortems_, &context);
+  const auto held = contexts_.find(context.record().name());
+  if (held != contexts_.end() && held->second.get() == &context) contexts_.erase(held);
+}
+
+void Registry::Delete(const v1::DeleteContextRequest& request, Done done) {
+  const absl::StatusOr<std::shared_ptr<Context>> found = Find(request.name());
+  if (!found.ok()) return done(InField("name", found.status()));
+  Context& context = **found;
+  context.End(v1::CONTEXT_STATE_DELETED, "It was deleted.");
+  context.WhenGone(
+      [this, &context, discard = request.discard_post_mortem(), done = std::move(done)]() mutable {
+        if (discard) {
+          const absl::MutexLock lock(&mutex_);
+          Forget(context);
+        }
+        done(absl::OkStatus());
+      });
+}
+
+void Registry::Close() {
+  {
+    const absl::MutexLock lock(&mutex_);
+    closed_ = true;
+  }
+  for (const auto& context : List()) context->End(v1::CONTEXT_STATE_DELETED, "The daemon stopped.");
+  const absl::MutexLock lock(
+      &mutex_, absl::Condition(+[](size_t* count) { return *count == 0; }, &threads_));
+}
+
+absl::StatusOr<std::shared_ptr<Context>> Registry::Find(absl::string_view name) const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  if (const auto found = contexts_.find(name); found != contexts_.end()) return found->second;
+  if (!absl::StartsWith(name, ContextName(""))) {
+    return Invalid(Quote(name), " is not of the form contexts/CONTEXT.");
+  }
+  return absl::NotFoundError(
+      absl::StrCat("There is no context ", Quote(name), ".", DidYouMeanKey(name, contexts_)));
+}
+
+absl::StatusOr<std::shared_ptr<Context>> Registry::FindOwner(absl::string_view name,
+                                                             absl::string_view collection) const {
+  GG_ASSIGN_OR_RETURN(const ResourceName parsed, ParseChildName(name, collection));
+  return Find(parsed.context);
+}
+
+absl::StatusOr<Registry::FoundGraph> Registry::FindGraph(absl::string_view name) const {
+  if (!absl::StrContains(name, '/')) return FindGraphById(name);
+  GG_ASSIGN_OR_RETURN(auto context, FindOwner(name, kGraphs));
+  if (auto graph = context->record().FindGraph(ShortName(name))) return FoundGraph{context, graph};
+  return NoSuchGraph(name, {context});
+}
+
+absl::StatusOr<Registry::FoundGraph> Registry::FindGraphById(absl::string_view id) const {
+  const std::vector<std::shared_ptr<Context>> contexts = List();
+  std::vector<FoundGraph> live;
+  std::vector<FoundGraph> ended;
+  for (const auto& context : contexts) {
+    const std::shared_ptr<GraphRecord> graph = context->record().FindGraph(id);
+    if (graph != nullptr) (context->record().ended() ? ended : live).push_back({context, graph});
+  }
+  if (live.size() == 1) return live[0];
+  if (live.size() > 1) {
+    return Invalid(Count(live.size(), "context"), " have a graph ", Quote(id),
+                   ". Give its whole name, such as ", Quote(live[0].graph->Describe().name()),
+                   " or ", Quote(live[1].graph->Describe().name()), ".");
+  }
+  if (ended.empty()) return NoSuchGraph(id, contexts);
+  return std::ranges::max(ended, {}, [](const FoundGraph& found) {
+    return FromProto(found.context->record().Describe().create_time());
+  });
+}
+
+std::vector<std::shared_ptr<Context>> Registry::List() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  std::vector<std::shared_ptr<Context>> contexts;
+  contexts.reserve(contexts_.size());
+  for (const auto& [name, context] : contexts_) contexts.push_back(context);
+  return contexts;
+}
+
+}  // namespace gpugraph

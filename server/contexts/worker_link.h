@@ -1,0 +1,35 @@
+// A context's calls to its worker. If the worker dies or falls silent, the context ends.
+#pragma once
+
+#include <memory>
+
+#include "gpugraph/internal/worker.pb.h"
+#include "server/contexts/context_record.h"
+#include "server/contexts/worker_process.h"
+
+namespace gpugraph {
+
+class WorkerLink {
+ public:
+  WorkerLink(ContextRecord& record, WorkerProcess& process) : record_(record), process_(process) {}
+
+  absl::Status Call(const internal::WorkerRequest& request, internal::WorkerReply& reply);
+  absl::Status Call(const internal::WorkerRequest& request);
+
+  // The halves of Call. Past the deadline, Receive returns DEADLINE_EXCEEDED, and its caller must
+  // end the context.
+  absl::Status Send(const internal::WorkerRequest& request);
+  absl::Status Receive(SteadyClock::time_point deadline, internal::WorkerReply& reply);
+
+  // Ends the context of a worker whose channel has closed.
+  absl::Status Lose();
+
+ private:
+  ContextRecord& record_;
+  WorkerProcess& process_;
+};
+
+// A request about the buffer, module or graph of this name.
+internal::WorkerRequest About(absl::string_view name);
+
+}  // namespace gpugraph

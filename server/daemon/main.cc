@@ -1,0 +1,81 @@
+// gpugraphd
+#include <poll.h>
+#include <sys/signalfd.h>
+
+#include <csignal>
+#include <iostream>
+#include <thread>
+
+#include "absl/time/clock.h"
+#include "core/base/text.h"
+#include "server/daemon/flags.h"
+#include "server/rpc/listener.h"
+#include "server/rpc/rpc_server.h"
+
+namespace gpugraph {
+namespace {
+
+void LogContext(const v1::Context& context) {
+  const std::string event =
+      context.end_message().empty()
+          ? absl::StrCat("started on ", context.device().id(), ", worker ", context.worker_pid())
+          : "ended. " + context.end_message();
+  std::cerr << absl::StrCat(
+      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ ", absl::Now(), absl::UTCTimeZone()),
+      Printable(context.name()), " ", Printable(event), "\n");
+}
+
+// Before any thread starts, so that all of them block these signals.
+Descriptor CatchStopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  // Inherited as ignored, it would let a worker's id be reused before the daemon has reaped it.
+  std::signal(SIGCHLD, SIG_DFL);
+  return Descriptor(signalfd(-1, &signals, SFD_CLOEXEC));
+}
+
+void AwaitStop(const Descriptor& signals, bool exit_with_parent) {
+  pollfd watched[] = {{.fd = signals.get(), .events = POLLIN},
+                      {.fd = exit_with_parent ? STDIN_FILENO : -1, .events = POLLIN}};
+  while (true) {
+    if (poll(watched, std::size(watched), -1) <= 0) continue;
+    char ignored[256];
+    if (watched[0].revents != 0 || read(STDIN_FILENO, ignored, sizeof(ignored)) <= 0) return;
+  }
+}
+
+int Serve(DaemonFlags flags) {
+  const Descriptor signals = CatchStopSignals();
+  // Abseil's default in a distribution's build, and dearer than the locks themselves.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  if (flags.listen.empty()) flags.listen = {DefaultListenAddress()};
+  Registry::Options options{.expose_addresses = flags.expose_addresses};
+  if (!flags.quiet) options.observer = LogContext;
+  Registry registry(std::move(options));
+  const auto server = RpcServer::Start(registry, flags.listen);
+  if (!server.ok()) {
+    std::cerr << "gpugraphd: " << server.status().message() << "\n";
+    return absl::IsInvalidArgument(server.status()) ? 2 : 1;
+  }
+  for (const std::string& address : (*server)->addresses()) {
+    std::cout << "listening on " << address << '\n' << std::flush;
+  }
+  // A driver can take seconds to start, and a fleet's first query waits only two.
+  const std::jthread warm_up([&] {
+    if (!flags.exit_with_parent) registry.devices().List();
+  });
+  AwaitStop(signals, flags.exit_with_parent);
+  return 0;
+}
+
+}  // namespace
+}  // namespace gpugraph
+
+int main(int argc, char** argv) {
+  auto flags = gpugraph::ParseDaemonFlags(argc, argv);
+  if (const int* status = std::get_if<int>(&flags)) return *status;
+  return gpugraph::Serve(std::get<gpugraph::DaemonFlags>(std::move(flags)));
+}

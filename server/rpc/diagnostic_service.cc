@@ -1,0 +1,127 @@
+#include "server/rpc/diagnostic_service.h"
+
+#include <algorithm>
+
+#include "core/analysis/checks/checks.h"
+#include "core/analysis/diff/diff.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "server/contexts/list_page.h"
+#include "server/rpc/snapshot_reader.h"
+
+namespace gpugraph {
+namespace {
+
+absl::Status FindNode(const v1::Snapshot& snapshot, const std::string& name,
+                      v1::SnapshotNode& node) {
+  const auto found = std::ranges::find(snapshot.nodes(), name, &v1::SnapshotNode::name);
+  if (found != snapshot.nodes().end()) {
+    node = *found;
+    return absl::OkStatus();
+  }
+  std::vector<absl::string_view> names;
+  for (const v1::SnapshotNode& other : snapshot.nodes()) names.emplace_back(other.name());
+  return InField("node", absl::NotFoundError(absl::StrCat("There is no node ", Quote(name), ".",
+                                                          DidYouMean(name, names))));
+}
+
+}  // namespace
+
+Unary* DiagnosticService::ListContexts(Call* call, const v1::ListContextsRequest* request,
+                                       v1::ListContextsResponse* response) {
+  ListPage page(*request, *response);
+  for (const auto& context : registry_.List()) {
+    const ContextRecord& record = context->record();
+    if (!page.Offer(record.name(), *response->mutable_contexts(),
+                    [&] { return record.Describe(); }))
+      break;
+  }
+  return Reply(call, absl::OkStatus());
+}
+
+Unary* DiagnosticService::GetContext(Call* call, const v1::GetContextRequest* request,
+                                     v1::GetContextResponse* response) {
+  const auto context = registry_.Find(request->name());
+  if (context.ok()) *response->mutable_context() = (*context)->record().Describe();
+  return Reply(call, InField("name", context.status()));
+}
+
+Unary* DiagnosticService::ListGraphs(Call* call, const v1::ListGraphsRequest* request,
+                                     v1::ListGraphsResponse* response) {
+  std::vector<std::shared_ptr<Context>> contexts = registry_.List();
+  if (!request->parent().empty()) {
+    const auto parent = registry_.Find(request->parent());
+    if (!parent.ok()) return Reply(call, InField("parent", parent.status()));
+    contexts = {*parent};
+  }
+  // In the order of whole names, where "a-b/" comes before "a/".
+  std::ranges::sort(contexts, {},
+                    [](const auto& context) { return context->record().name() + "/"; });
+  ListPage page(*request, *response);
+  for (const auto& context : contexts) {
+    for (const auto& [id, record] : context->record().Graphs()) {
+      const v1::Graph graph = record->Describe();
+      if (!page.Offer(graph.name(), *response->mutable_graphs(), [&] { return graph; })) {
+        return Reply(call, absl::OkStatus());
+      }
+    }
+  }
+  return Reply(call, absl::OkStatus());
+}
+
+Unary* DiagnosticService::GetSummary(Call* /*call*/, const v1::GetSummaryRequest* request,
+                                     v1::GetSummaryResponse* response) {
+  return ReadSnapshots(registry_, /*pool=*/nullptr, {{"snapshot", &request->snapshot()}},
+                       [=](const GraphRecords& graphs) {
+                         graphs[0]->ReadSummary(*response);
+                         return absl::OkStatus();
+                       });
+}
+
+Unary* DiagnosticService::GetSnapshot(Call* /*call*/, const v1::GetSnapshotRequest* request,
+                                      v1::GetSnapshotResponse* response) {
+  if (!request->page_token().empty()) {
+    return ReadSnapshots(registry_, &pool_, {}, [=, this](const GraphRecords& /*none*/) {
+      return pager_.Next(*request, *response);
+    });
+  }
+  return ReadSnapshots(registry_, &pool_, {{"snapshot", &request->snapshot()}},
+                       [=, this](const GraphRecords& graphs) {
+                         pager_.First(graphs[0]->Latest(), request->page_size(), *response);
+                         return absl::OkStatus();
+                       });
+}
+
+Unary* DiagnosticService::GetNode(Call* /*call*/, const v1::GetNodeRequest* request,
+                                  v1::GetNodeResponse* response) {
+  return ReadSnapshots(
+      registry_, &pool_, {{"snapshot", &request->snapshot()}}, [=](const GraphRecords& graphs) {
+        const GraphRecord::Copy copy = graphs[0]->Latest();
+        *response->mutable_info() = copy.info;
+        return FindNode(*copy.snapshot, request->node(), *response->mutable_node());
+      });
+}
+
+Unary* DiagnosticService::CheckGraph(Call* /*call*/, const v1::CheckGraphRequest* request,
+                                     v1::CheckGraphResponse* response) {
+  return ReadSnapshots(registry_, &pool_, {{"snapshot", &request->snapshot()}},
+                       [=](const GraphRecords& graphs) {
+                         const GraphRecord::Copy copy = graphs[0]->Latest();
+                         *response->mutable_info() = copy.info;
+                         *response->mutable_report() = RunChecks(*copy.snapshot);
+                         return absl::OkStatus();
+                       });
+}
+
+Unary* DiagnosticService::DiffGraphs(Call* /*call*/, const v1::DiffGraphsRequest* request,
+                                     v1::DiffGraphsResponse* response) {
+  return ReadSnapshots(
+      registry_, &pool_, {{"before", &request->before()}, {"after", &request->after()}},
+      [=](const GraphRecords& graphs) {
+        *response->mutable_diff() =
+            DiffSnapshots(*graphs[0]->Latest().snapshot, *graphs[1]->Latest().snapshot);
+        return absl::OkStatus();
+      });
+}
+
+}  // namespace gpugraph

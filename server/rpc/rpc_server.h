@@ -1,0 +1,33 @@
+// The gRPC server: our services, with standard health and reflection.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "server/contexts/registry.h"
+
+namespace gpugraph {
+
+class RpcServer {
+ public:
+  // `registry` must outlive the server. See Listener for the addresses.
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(
+      Registry& registry, const std::vector<std::string>& addresses);
+
+  // Ends every context, so that waiting calls learn why, and then stops.
+  ~RpcServer();
+
+  // With the real port in place of a port 0.
+  std::vector<std::string> addresses() const;
+
+ private:
+  struct Parts;
+
+  explicit RpcServer(Registry& registry);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace gpugraph

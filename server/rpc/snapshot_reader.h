@@ -1,0 +1,26 @@
+// A call that reads snapshots, and first waits for the revisions that it names.
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+
+#include "absl/container/inlined_vector.h"
+#include "server/contexts/registry.h"
+#include "server/rpc/pool.h"
+#include "server/rpc/reply.h"
+
+namespace gpugraph {
+
+struct RefField {
+  absl::string_view field;
+  const v1::SnapshotRef* ref;
+};
+
+// One for each reference, and each has a snapshot.
+using GraphRecords = absl::InlinedVector<std::shared_ptr<GraphRecord>, 2>;
+
+// `read` runs in `pool`, or if that is null, wherever the wait ends. The wait holds no thread.
+Unary* ReadSnapshots(Registry& registry, Pool* pool, std::initializer_list<RefField> refs,
+                     absl::AnyInvocable<absl::Status(const GraphRecords&)> read);
+
+}  // namespace gpugraph

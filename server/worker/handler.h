@@ -1,0 +1,37 @@
+// Carries out a daemon's calls on the worker's device.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/container/node_hash_map.h"
+#include "core/device/inventory.h"
+#include "core/device/live_graph.h"
+#include "gpugraph/internal/worker.pb.h"
+
+namespace gpugraph {
+
+class Handler {
+ public:
+  // It may keep the request, for the plan in it.
+  absl::Status Handle(const std::shared_ptr<internal::WorkerRequest>& request,
+                      internal::WorkerReply& reply);
+
+ private:
+  absl::Status Open(const internal::WorkerRequest::Open& open);
+  absl::Status GetUsage(bool trim, v1::Usage& usage);
+  absl::Status Transfer(const internal::WorkerRequest& request, std::string& data);
+  absl::Status Apply(const std::shared_ptr<internal::WorkerRequest>& request,
+                     internal::WorkerReply& reply);
+  absl::Status Launch(LiveGraph& graph, const internal::WorkerRequest::Launch& launch,
+                      internal::WorkerReply& reply);
+
+  bool expose_addresses_ = false;
+  std::optional<Inventory> inventory_;
+  // What opening the device made, which is not the callers'.
+  ObjectCounts baseline_;
+  absl::node_hash_map<std::string, LiveGraph> graphs_;
+};
+
+}  // namespace gpugraph
