@@ -4,6 +4,7 @@ project(gpugraph VERSION 0.1.0 LANGUAGES C CXX ASM)
 option(GPUGRAPH_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(GPUGRAPH_CUDA "Build the cuda device if the CUDA toolkit is found" ON)
 option(GPUGRAPH_WERROR "Treat warnings as errors" OFF)
+option(GPUGRAPH_UNITY "Compile each folder as one unit, for a quick first build" OFF)
 option(GPUGRAPH_PCH "Precompile third-party headers, for quick rebuilds" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -15,8 +15,24 @@ if(GPUGRAPH_PCH)
     <gtest/gtest.h> <gmock/gmock.h>)
 endif()
 
+# CMake's own unity files hold absolute paths, which keeps ccache from serving a second checkout.
+function(gpugraph_folder_sources result)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.cc)
+  if(GPUGRAPH_UNITY)
+    list(TRANSFORM sources REPLACE ".+" "#include \"\\0\"\n")
+    list(JOIN sources "" includes)
+    set(sources ${CMAKE_CURRENT_BINARY_DIR}/unity.cc)
+    file(CONFIGURE OUTPUT ${sources} CONTENT "${includes}")
+  else()
+    list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
+  endif()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
 function(gpugraph_configure target)
+  # Under unity, GCC takes each file for a header, and would warn of its anonymous namespace.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
     $<$<BOOL:${GPUGRAPH_WERROR}>:-Werror>)
   target_compile_definitions(${target} PRIVATE GPUGRAPH_VERSION="${PROJECT_VERSION}")
   if(GPUGRAPH_PCH)
@@ -29,7 +45,7 @@ endfunction()
 # gpugraph_library(NAME [PUBLIC target...] [PRIVATE target...]) makes gpugraph_NAME.
 function(gpugraph_library name)
   cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  gpugraph_folder_sources(sources)
   add_library(gpugraph_${name} STATIC ${sources})
   target_include_directories(gpugraph_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(gpugraph_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
@@ -38,7 +54,7 @@ endfunction()
 
 # gpugraph_program(NAME target...) makes bin/NAME from all of the folder's files.
 function(gpugraph_program name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  gpugraph_folder_sources(sources)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN})
   # An old-style RPATH also serves the libraries' own dependencies, which a bundle needs.

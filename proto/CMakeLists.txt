@@ -25,6 +25,14 @@ target_link_libraries(gpugraph_messages PUBLIC protobuf::libprotobuf)
 
 add_library(gpugraph_stubs STATIC ${stubs})
 target_link_libraries(gpugraph_stubs PUBLIC gpugraph_messages gRPC::grpc++)
+set_target_properties(gpugraph_stubs PROPERTIES UNITY_BUILD ${GPUGRAPH_UNITY})
 
-# Generated files reuse the names of their statics.
-set_target_properties(gpugraph_messages PROPERTIES UNITY_BUILD OFF)
+# The error details under their real names, so that reflection can explain them. Only the daemon
+# links this: a client may have Google's own.
+file(READ gpugraph/internal/rpc_status.proto details)
+string(REPLACE "package gpugraph.internal;" "package google.rpc;" details "${details}")
+file(CONFIGURE OUTPUT ${out}/error_details.proto CONTENT "${details}" @ONLY)
+add_custom_command(OUTPUT ${out}/error_details.pb.cc DEPENDS ${out}/error_details.proto
+  COMMAND protobuf::protoc -I ${out} --cpp_out=${out} ${out}/error_details.proto)
+add_library(gpugraph_error_details OBJECT ${out}/error_details.pb.cc)
+target_link_libraries(gpugraph_error_details PUBLIC protobuf::libprotobuf)
