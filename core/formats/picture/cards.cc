@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "core/base/text.h"
 #include "core/formats/picture/style.h"
 #include "core/graph/describe.h"
@@ -23,15 +24,9 @@ uint32_t RepeatDepth(const Box& box) {
   return depth;
 }
 
-// "  race", in the colour of its severity.
-std::string FindingTag(const Mark& mark) {
+std::string FindingTag(const Mark& mark, absl::string_view tag) {
   if (mark.finding == nullptr) return "";
-  return Coloured(ColoursOf(mark.finding->severity()).ink,
-                  Bold("  " + Escaped(mark.finding->code(), kMaxTitleBytes)));
-}
-
-size_t TagLength(const Mark& mark) {
-  return mark.finding == nullptr ? 0 : mark.finding->code().size() + 2;
+  return Coloured(ColoursOf(mark.finding->severity()).ink, Bold(Escaped(tag, tag.size())));
 }
 
 std::string OpenTable(const Mark& mark, int padding) {
@@ -48,14 +43,15 @@ std::string OpenTable(const Mark& mark, int padding) {
 std::string Bracket(const Box& repeat) {
   const Block& block = *repeat.block;
   std::string text =
-      absl::StrCat(" ×", Grouped(block.copies), block.parallel ? " in parallel " : " ");
-  text = Bold(text);
-  if (RowCount(repeat) >= kLeastRowsWithCount) {
+      Bold(absl::StrCat("×", Grouped(block.copies), block.parallel ? " in parallel" : ""));
+  const bool counted = RowCount(repeat) >= kLeastRowsWithCount;
+  if (counted) {
     text = absl::StrCat(Grouped(block.nodes_per_copy), "<br/>nodes<br/><font point-size=\"14\">",
                         text, "</font>");
   }
-  return absl::StrFormat(R"(<td rowspan="%d" bgcolor="%s" border="1" color="white">%s</td>)",
-                         RowCount(repeat), kRepeatColours.fill, Coloured(kRepeatColours.ink, text));
+  return absl::StrFormat(
+      R"(<td rowspan="%d" width="%d" bgcolor="%s" border="1" color="white">%s</td>)",
+      RowCount(repeat), counted ? 36 : 24, kRepeatColours.fill, Coloured(kRepeatColours.ink, text));
 }
 
 }  // namespace
@@ -76,21 +72,39 @@ std::string Cards::Detail(const v1::SnapshotNode& node) const {
     return absl::StrCat("‹", DimText(kernel.grid()), ", ", DimText(kernel.block()), "›");
   }
   if (node.has_kernel()) return "";
-  if (roomy_ || !(node.has_memcpy() || node.has_memset())) return text_.Action(node);
+  if (roomy_ || !(node.has_memcpy() || node.has_memset())) {
+    const std::string action = text_.Action(node);
+    const absl::string_view rest = absl::StripPrefix(action, KindName(node));
+    return std::string(rest.substr(std::min(rest.find_first_not_of(":, "), rest.size())));
+  }
   const v1::Extent& extent = node.memcpy().extent();
   const v1::MemsetParameters& memset = node.memset();
   return ByteSize(extent.width_bytes() * extent.height() * extent.depth() +
                   memset.width() * memset.element_size() * memset.height());
 }
 
+std::string Cards::Tag(const Box& box) const {
+  if (box.mark.finding == nullptr) return "";
+  std::string tag = Shorten(box.mark.finding->code(), kMaxTitleBytes);
+  if (box.mark.culprit == box.node) return tag;
+  return tag + " at " + Shorten(structure_.node(box.mark.culprit).name(), kMaxTitleBytes);
+}
+
 Cards::Words Cards::WordsOf(const Box& box) const {
   const size_t most_detail = roomy_ ? kMaxDetailBytes : kMaxTightDetailBytes;
-  if (box.node == Structure::kNone)
-    return {box.title, Shorten(box.detail, most_detail), box.detail};
+  if (box.node == Structure::kNone) {
+    return {box.title, Tag(box), Shorten(box.detail, most_detail), box.detail};
+  }
   const v1::SnapshotNode& node = structure_.node(box.node);
-  return {Shorten(node.name(), kMaxTitleBytes),
+  return {Shorten(node.name(), kMaxTitleBytes), Tag(box),
           Shorten((node.disabled() ? "disabled: " : "") + Detail(node), most_detail),
           absl::StrCat(node.name(), ": ", text_.Action(node), " ", LaunchText(node))};
+}
+
+std::string Cards::Title(const Box& box, const Words& words) const {
+  const std::string title = Escaped(words.title, kMaxDetailBytes);
+  return Spaced({roomy_ || box.kind == Box::kCollapsed ? Bold(title) : title,
+                 FindingTag(box.mark, words.tag)});
 }
 
 std::string Cards::Background(const Box& box, bool repeated) const {
@@ -103,18 +117,17 @@ std::string Cards::Background(const Box& box, bool repeated) const {
 
 Card Cards::Alone(const Box& box) const {
   const Words words = WordsOf(box);
-  const std::string title = Escaped(words.title, kMaxDetailBytes);
+
   Card card;
   card.markup = absl::StrFormat(
       R"(%s<tr><td%s tooltip="%s"><table border="0" cellspacing="0" cellpadding="1">)"
-      "<tr><td>%s%s</td></tr>%s</table></td></tr></table>",
+      "<tr><td>%s</td></tr>%s</table></td></tr></table>",
       OpenTable(box.mark, roomy_ ? 6 : 2), Background(box, /*repeated=*/false),
-      EscapedTooltip(words.tooltip), roomy_ || box.kind == Box::kCollapsed ? Bold(title) : title,
-      FindingTag(box.mark),
+      EscapedTooltip(words.tooltip), Title(box, words),
       words.detail.empty()
           ? ""
           : "<tr><td>" + Coloured(kMuted, Escaped(words.detail, kMaxDetailBytes)) + "</td></tr>");
-  card.width = Width(std::max(words.title.size() + TagLength(box.mark), words.detail.size()));
+  card.width = Width(std::max(words.title.size() + words.tag.size(), words.detail.size()));
   if (box.node != Structure::kNone) card.nodes = {box.node};
   return card;
 }
@@ -130,15 +143,15 @@ void Cards::AddRows(const Box& box, uint32_t depth, const std::string& brackets,
   }
   const Words words = WordsOf(box);
   const std::string fill = Background(box, /*repeated=*/depth > 0);
-  std::string title = Escaped(words.title, kMaxDetailBytes);
-  if (roomy_ || box.kind == Box::kCollapsed) title = Bold(title);
-  absl::StrAppendFormat(&table.card.markup,
-                        "\n<tr><td align=\"left\"%s tooltip=\"%s\"> %s%s </td>"
-                        "<td align=\"left\" port=\"n%d\" colspan=\"%d\"%s>%s</td>%s</tr>",
-                        fill, EscapedTooltip(words.tooltip), title, FindingTag(box.mark), box.node,
-                        1 + table.bracket_columns - depth, fill,
-                        Coloured(kMuted, Escaped(words.detail, kMaxDetailBytes) + " "), brackets);
-  table.title_length = std::max(table.title_length, words.title.size() + TagLength(box.mark));
+
+  absl::StrAppendFormat(
+      &table.card.markup,
+      "\n<tr><td width=\"3\" cellpadding=\"0\"%s></td><td align=\"left\"%s tooltip=\"%s\">%s </td>"
+      "<td align=\"left\" port=\"n%d\" colspan=\"%d\"%s>%s</td>%s</tr>",
+      fill, fill, EscapedTooltip(words.tooltip), Title(box, words), box.node,
+      1 + table.bracket_columns - depth, fill,
+      Coloured(kMuted, Escaped(words.detail, kMaxDetailBytes) + " "), brackets);
+  table.title_length = std::max(table.title_length, words.title.size() + words.tag.size());
   table.detail_length = std::max(table.detail_length, words.detail.size());
   table.critical |= box.mark.critical;
   if (box.node != Structure::kNone) table.card.nodes.push_back(box.node);
@@ -164,10 +177,9 @@ std::string Cards::Heading(const Box& frame) const {
   }
   const Words words = WordsOf(frame);
   if (frame.kind == Box::kBody) return Coloured(kMuted, Escaped(words.title, kMaxTitleBytes));
-  return absl::StrCat(
-      Bold(Escaped(words.title, kMaxTitleBytes)),
-      Coloured(kContainerColours.ink, "  " + Escaped(words.detail, kMaxDetailBytes)),
-      FindingTag(frame.mark));
+  return Spaced({Bold(Escaped(words.title, kMaxTitleBytes)),
+                 Coloured(kContainerColours.ink, Escaped(words.detail, kMaxDetailBytes)),
+                 FindingTag(frame.mark, words.tag)});
 }
 
 }  // namespace gpugraph::picture

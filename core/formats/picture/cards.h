@@ -33,6 +33,7 @@ class Cards {
  private:
   struct Words {
     std::string title;
+    std::string tag;
     std::string detail;
     std::string tooltip;
   };
@@ -42,7 +43,10 @@ class Cards {
     return (characters + 3) * font_size() * (roomy_ ? 11 : 10) / 20;
   }
   std::string Detail(const v1::SnapshotNode& node) const;
+  // "race", or "leak at alloc_74" if the box only stands for the node at fault.
+  std::string Tag(const Box& box) const;
   Words WordsOf(const Box& box) const;
+  std::string Title(const Box& box, const Words& words) const;
   // A cell's bgcolor attribute, if it needs one.
   std::string Background(const Box& box, bool repeated) const;
   Card Alone(const Box& box) const;

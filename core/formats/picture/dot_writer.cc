@@ -1,21 +1,16 @@
 #include "core/formats/picture/dot_writer.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "core/formats/picture/rows.h"
 #include "core/formats/picture/stacks.h"
 #include "core/formats/picture/style.h"
 
 namespace gpugraph::picture {
 namespace {
-
-// In points: a screen of 1,600 pixels, and the gap that an arrow takes.
-constexpr uint32_t kPageWidth = 1200;
-constexpr uint32_t kGapWidth = 30;
-constexpr uint32_t kMostColumns = 16;
 
 // A card, a connector or a frame. Arrows join cards only, so a frame lends its first and last.
 struct Shape {
@@ -26,57 +21,6 @@ struct Shape {
   uint32_t columns = 1;
   std::string statements;
 };
-
-// Where a shape goes: flow is from left to right, in rows as wide as the page.
-struct Slot {
-  uint32_t row = 0;
-  uint32_t level = 0;
-};
-
-// The shapes at one distance from the roots.
-struct Level {
-  uint32_t width = 0;
-  uint32_t columns = 0;
-  uint32_t row = 0;
-};
-
-// Assigns rows of at most `most_columns`, and returns the page's width. `dot` lines up the columns
-// of all rows, so each is as wide as its widest shape.
-uint32_t FillRows(std::vector<Level>& levels, uint32_t most_columns) {
-  std::vector<uint32_t> widths(most_columns);
-  uint32_t row = 0;
-  uint32_t column = 0;
-  for (Level& level : levels) {
-    if (column + level.columns > most_columns) {
-      ++row;
-      column = 0;
-    }
-    level.row = row;
-    for (uint32_t i = 0; i < level.columns; ++i, ++column) {
-      widths[column] = std::max(widths[column], (level.width + kGapWidth) / level.columns);
-    }
-  }
-  return std::reduce(widths.begin(), widths.end()) + (row > 0 ? 2 * kGapWidth : 0);
-}
-
-// `links` must be sorted by their heads.
-std::vector<Slot> WrapIntoRows(const std::vector<Shape>& shapes, const std::vector<Link>& links) {
-  std::vector<Slot> slots(shapes.size());
-  for (const Link& link : links) {
-    if (link.from >= link.to) continue;
-    slots[link.to].level = std::max(slots[link.to].level, slots[link.from].level + 1);
-  }
-  std::vector<Level> levels(std::ranges::max(slots, {}, &Slot::level).level + 1);
-  for (size_t i = 0; i < shapes.size(); ++i) {
-    Level& level = levels[slots[i].level];
-    level = {std::max(level.width, shapes[i].width), std::max(level.columns, shapes[i].columns)};
-  }
-  const uint32_t least_columns = std::ranges::max(levels, {}, &Level::columns).columns;
-  uint32_t columns = std::max(least_columns, kMostColumns);
-  while (FillRows(levels, columns) > kPageWidth && columns > least_columns) --columns;
-  for (Slot& slot : slots) slot.row = levels[slot.level].row;
-  return slots;
-}
 
 class SceneWriter {
  public:
@@ -151,11 +95,13 @@ class SceneWriter {
     }
     const auto [stacks, links] = StackChains(box, least_stack_rows_);
     std::vector<Shape> shapes;
-    shapes.reserve(stacks.size());
+    std::vector<Breadth> breadths;
     for (const Stack& stack : stacks) {
       shapes.push_back(IsFlat(*stack[0]) ? CardShape(stack) : FrameShape(*stack[0]));
+      breadths.push_back({shapes.back().width, shapes.back().columns});
     }
-    const std::vector<Slot> slots = WrapIntoRows(shapes, links);
+    const std::vector<Slot> slots = WrapIntoRows(breadths, links);
+    drawing_.most_abreast = std::max(drawing_.most_abreast, MostAbreast(slots));
     std::vector<std::string> rows(std::ranges::max(slots, {}, &Slot::row).row + 1);
     for (size_t i = 0; i < shapes.size(); ++i) rows[slots[i].row] += shapes[i].statements;
     if (rows.size() > 1) rows[0] += Indent(shapes, slots);

@@ -20,6 +20,8 @@ struct Drawing {
   // What `dot`'s time depends on.
   uint32_t shapes = 0;
   uint32_t arrow_steps = 0;  // each arrow counts once for each column that it crosses
+  // The most shapes that stand one above the other, among siblings.
+  uint32_t most_abreast = 0;
 
   // What the legend has to explain.
   bool has_stacks = false;

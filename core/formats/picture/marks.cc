@@ -1,6 +1,7 @@
 #include "core/formats/picture/marks.h"
 
 #include <numeric>
+#include <string>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
@@ -11,8 +12,9 @@ namespace gpugraph::picture {
 void Mark::Merge(const Mark& other) {
   critical |= other.critical;
   if (other.finding == nullptr) return;
-  if (finding == nullptr || other.finding->severity() < finding->severity())
-    finding = other.finding;
+  if (finding != nullptr && other.finding->severity() >= finding->severity()) return;
+  finding = other.finding;
+  culprit = other.culprit;
 }
 
 Marks::Marks(const Structure& structure, const Folding& folding, const v1::CheckReport& report)
@@ -49,7 +51,7 @@ void Marks::MarkFindings(const v1::CheckReport& report) {
   if (report.findings().empty()) return;
   absl::flat_hash_map<absl::string_view, uint32_t> by_name;
   for (uint32_t node = 0; node < structure_.node_count(); ++node) {
-    by_name[structure_.node(node).name()] = stand_ins_[node];
+    by_name[structure_.node(node).name()] = node;
   }
   for (const v1::Finding& finding : report.findings()) {
     std::vector<uint32_t> nodes;
@@ -57,9 +59,9 @@ void Marks::MarkFindings(const v1::CheckReport& report) {
       if (const auto node = by_name.find(name); node != by_name.end())
         nodes.push_back(node->second);
     }
-    for (const uint32_t node : nodes) own_[node].Merge({.finding = &finding});
+    for (const uint32_t node : nodes) own_[stand_ins_[node]].Merge({&finding, node});
     if (absl::EndsWith(finding.code(), "race") && nodes.size() == 2) {
-      races_.push_back({nodes[0], nodes[1], &finding});
+      races_.push_back({stand_ins_[nodes[0]], stand_ins_[nodes[1]], &finding});
     }
   }
 }

@@ -15,6 +15,7 @@ namespace gpugraph::picture {
 
 struct Mark {
   const v1::Finding* finding = nullptr;  // the most severe
+  uint32_t culprit = Structure::kNone;   // the node that it names, which may be a folded twin
   bool critical = false;
 
   void Merge(const Mark& other);

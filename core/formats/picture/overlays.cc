@@ -32,8 +32,8 @@ std::string BufferShape(const std::string& name, const v1::SnapshotBuffer& buffe
   }
   return absl::StrFormat(
       "%s [shape=cylinder style=filled fillcolor=\"#fbf8f0\" color=\"%s\" margin=\"0.1,0.08\" "
-      "label=<%s %s>];\n",
-      name, kLine, Bold(Escaped(buffer.name(), 32)), Coloured(kMuted, size));
+      "label=<%s>];\n",
+      name, kLine, Spaced({Bold(Escaped(buffer.name(), 32)), Coloured(kMuted, size)}));
 }
 
 // A buffer stands after the nodes that first write it. For `dot` its other arrows all lead away

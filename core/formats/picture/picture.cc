@@ -26,6 +26,10 @@ constexpr uint32_t kMostNodes = 400;
 constexpr uint32_t kMostShapes = 160;
 constexpr uint32_t kMostArrowSteps = 400;
 
+// Once nodes are collapsed anyway, a picture that fits the screen says more than a long one.
+constexpr uint32_t kMostShapesAbreast = 20;
+constexpr uint32_t kMostConnectors = 8;
+
 constexpr uint32_t kMostNodesWithRoom = 24;
 constexpr int kMostListedFindings = 5;
 
@@ -40,6 +44,12 @@ edge [color="%3$s" arrowsize=0.7 tooltip=" "];
 uint32_t LeastStackRows(uint32_t nodes) {
   if (nodes > kMostNodesWithRoom) return 0;
   return nodes > kMostNodesWithRoom / 2 ? 3 : 6;
+}
+
+bool Fits(const Scene& scene, const Drawing& drawing) {
+  if (drawing.shapes > kMostShapes || drawing.arrow_steps > kMostArrowSteps) return false;
+  return scene.collapsed_nodes == 0 ||
+         (drawing.most_abreast <= kMostShapesAbreast && drawing.connectors <= kMostConnectors);
 }
 
 std::string Subtitle(const v1::Snapshot& snapshot) {
@@ -63,28 +73,29 @@ std::string Legend(const Structure& structure, const Marks& marks, const Drawing
   if (marks.critical_length() > 1 && marks.critical_length() == structure.node_count()) {
     add(kMuted, "", "One chain: the critical path is the whole graph.");
   } else if (marks.critical_length() > 1) {
-    add(kCritical, "Critical path:",
-        absl::StrCat(" the longest chain, of ", Count(marks.critical_length(), "node"), "."));
+    add(kCritical, "Critical path: ",
+        absl::StrCat("the longest chain, of ", Count(marks.critical_length(), "node"), "."));
   }
   if (drawing.has_stacks) add(kMuted, "", "Stacked nodes run from top to bottom.");
-  if (drawing.has_repeats) add(kRepeatColours.ink, "×N:", " the first of N copies.");
+  if (drawing.has_repeats) add(kRepeatColours.ink, "×N: ", "the first of N copies.");
   if (std::ranges::any_of(structure.snapshot().nodes(), [&](const v1::SnapshotNode& node) {
         return structure.snapshot().info().origin() == v1::ORIGIN_IMPORTED &&
                node.kernel().has_grid();
       })) {
     add(kMuted, "", "Sizes are ‹grid, block›.");
   }
-  if (drawing.connectors > 0) add(kMuted, "", "An arrow to a number goes on from its twin.");
+  if (drawing.connectors > 0) add(kMuted, "", "Circles with the same number are one point.");
   if (drawing.has_data_edges) add(kMuted, "", "A dashed edge has a port or a type.");
-  return absl::StrJoin(parts, "  ");
+  return Spaced(parts);
 }
 
 std::string BufferLegend(const v1::Snapshot& snapshot, const BufferOverlay& overlay) {
   const auto unknown = std::ranges::count(snapshot.nodes(), v1::ACCESS_SOURCE_UNSPECIFIED,
                                           &v1::SnapshotNode::access_source);
   return absl::StrCat(
-      Coloured(kReads, Bold("Reads")), Coloured(kMuted, " and "), Coloured(kWrites, Bold("writes")),
-      Coloured(kMuted, absl::StrCat(" of the drawn nodes, for ", overlay.buffers, " of ",
+      Coloured(kReads, Bold("Reads ")), Coloured(kMuted, "and "),
+      Coloured(kWrites, Bold("writes ")),
+      Coloured(kMuted, absl::StrCat("of the drawn nodes, for ", overlay.buffers, " of ",
                                     Count(snapshot.buffers_size(), "buffer"), ".",
                                     unknown == 0 ? ""
                                                  : "  Those of " + Count(unknown, "node") +
@@ -98,9 +109,9 @@ void ListFindings(const v1::CheckReport& report, std::vector<std::string>& lines
     const absl::string_view message = finding.message();
     const size_t first_sentence = std::min(message.find(". "), message.find(".\n"));
     const std::string code = absl::StrCat(
-        EnumWords(v1::Severity_Name(finding.severity()), "SEVERITY_"), " ", finding.code(), ":");
+        EnumWords(v1::Severity_Name(finding.severity()), "SEVERITY_"), " ", finding.code(), ": ");
     lines.push_back(
-        absl::StrCat(Coloured(ColoursOf(finding.severity()).ink, Bold(Escaped(code, 40))), " ",
+        absl::StrCat(Coloured(ColoursOf(finding.severity()).ink, Bold(Escaped(code, 40))),
                      Escaped(message.substr(0, first_sentence), 160)));
   }
   uint64_t more = report.findings_size() - listed;
@@ -114,8 +125,8 @@ void ListFindings(const v1::CheckReport& report, std::vector<std::string>& lines
 std::string Caption(const v1::Snapshot& snapshot, const std::vector<std::string>& lines) {
   const std::string& name = snapshot.info().name();
   std::string rows = absl::StrCat("<tr><td align=\"left\"><font point-size=\"16\">",
-                                  Bold(name.empty() ? "graph" : Escaped(name, 64)), "</font>",
-                                  Coloured(kMuted, "   " + Subtitle(snapshot)), "</td></tr>\n");
+                                  Bold(name.empty() ? "graph" : Escaped(name, 64)), "</font>   ",
+                                  Coloured(kMuted, Subtitle(snapshot)), "</td></tr>\n");
   for (const std::string& line : lines) {
     if (!line.empty()) absl::StrAppend(&rows, "<tr><td align=\"left\">", line, "</td></tr>\n");
   }
@@ -134,7 +145,7 @@ Picture Draw(const Structure& structure, const v1::CheckReport& report,
   for (uint32_t budget = kMostNodes; budget > 0; budget = budget * 2 / 3) {
     scene = BuildScene(structure, folding, marks, budget);
     drawing = WriteScene(scene, cards, LeastStackRows(structure.node_count()));
-    if (drawing.shapes <= kMostShapes && drawing.arrow_steps <= kMostArrowSteps) break;
+    if (Fits(scene, drawing)) break;
   }
 
   std::vector<std::string> lines = {Legend(structure, marks, drawing)};

@@ -14,7 +14,9 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
+#include "core/base/program.h"
 #include "core/base/text.h"
+#include "core/formats/picture/render/exit_status.h"
 
 namespace gpugraph {
 namespace {
@@ -34,7 +36,28 @@ class MemoryFile {
   int descriptor_ = memfd_create("gpugraph-dot", MFD_CLOEXEC);
 };
 
-absl::StatusOr<std::string> RunDot(absl::string_view dot, ImageFormat format) {
+// `status` is waitpid's.
+absl::Status Failure(int status, absl::string_view log) {
+  const std::string said = Printable(Shorten(absl::StripAsciiWhitespace(log), 400));
+  switch (WIFEXITED(status) ? WEXITSTATUS(status) : picture::kNotDrawn) {
+    case picture::kNoPlugin:
+      return absl::FailedPreconditionError(
+          "PNG needs Graphviz's pango plugin, which is not in the folder `graphviz` beside libgvc, "
+          "or cannot be loaded. Draw SVG, which needs no plugin, or write DOT and run `dot -Tpng` "
+          "on it where Graphviz is installed.");
+    case picture::kNoLibrary:
+      return absl::FailedPreconditionError(absl::StrCat(
+          "SVG and PNG need Graphviz's libraries. Install the package graphviz, or write DOT, "
+          "which needs none. ",
+          said));
+    default:
+      return absl::InternalError(absl::StrCat(
+          "Graphviz could not draw this graph. The DOT format gives its input. ", said));
+  }
+}
+
+absl::StatusOr<std::string> RunRenderer(absl::string_view dot, std::string format,
+                                        std::string arrows) {
   const MemoryFile input;
   const MemoryFile output;
   const MemoryFile log;
@@ -45,37 +68,32 @@ absl::StatusOr<std::string> RunDot(absl::string_view dot, ImageFormat format) {
   posix_spawn_file_actions_adddup2(&streams, input.descriptor(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&streams, output.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&streams, log.descriptor(), STDERR_FILENO);
-  std::string program = "dot";
-  std::string flag = format == ImageFormat::kSvg ? "-Tsvg" : "-Tpng";
-  char* const arguments[] = {program.data(), flag.data(), nullptr};
+  std::string program = ProgramDirectory() / "gpugraph-render";
+  char* const arguments[] = {program.data(), format.data(), arrows.data(), nullptr};
   pid_t child = 0;
-  const int error = posix_spawnp(&child, program.c_str(), &streams, nullptr, arguments, environ);
+  const int error = posix_spawn(&child, program.c_str(), &streams, nullptr, arguments, environ);
   posix_spawn_file_actions_destroy(&streams);
   if (error != 0) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "SVG and PNG need Graphviz's `dot`, which could not be started: ",
-        std::generic_category().message(error),
-        ". Install the package graphviz, or use --format dot and render the file elsewhere."));
+    return absl::FailedPreconditionError(
+        absl::StrCat("SVG and PNG need ", Printable(program),
+                     ", which could not be started: ", std::generic_category().message(error),
+                     ". Keep it beside this program, or write DOT, which does not need it."));
   }
 
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   if (status == 0) return ReadFile(output.path(), kMaxMessageBytes);
-  const std::string said = ReadFile(log.path(), kMaxMessageBytes).value_or("");
-  return absl::InternalError(
-      absl::StrCat("Graphviz's `dot ", flag, "` failed. Use --format dot to get its input. ",
-                   Printable(Shorten(absl::StripAsciiWhitespace(said), 400))));
+  return Failure(status, ReadFile(log.path(), kMaxMessageBytes).value_or(""));
 }
 
 }  // namespace
 
 absl::StatusOr<std::string> Render(absl::string_view dot, ImageFormat format) {
   if (format == ImageFormat::kDot) return std::string(dot);
-  absl::StatusOr<std::string> image = RunDot(dot, format);
-  if (!absl::IsInternal(image.status())) return image;
+  const char* name = format == ImageFormat::kSvg ? "svg" : "png";
+  absl::StatusOr<std::string> image = RunRenderer(dot, name, "curved");
   // On a few layouts with nested frames, Graphviz fails to route or clip its curves.
-  return RunDot(absl::StrCat(dot.substr(0, dot.rfind('}')), "compound=false splines=line\n}"),
-                format);
+  return absl::IsInternal(image.status()) ? RunRenderer(dot, name, "straight") : image;
 }
 
 }  // namespace gpugraph

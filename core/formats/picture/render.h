@@ -1,5 +1,4 @@
-// DOT becomes an image, by Graphviz's `dot` program. It is run and not linked, so that gpugraph
-// starts on a host without it.
+// DOT becomes an image, by Graphviz's libraries, in the program gpugraph-render beside this one.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +11,7 @@ namespace gpugraph {
 
 enum class ImageFormat : uint8_t { kSvg, kPng, kDot };
 
-// FAILED_PRECONDITION if the format needs `dot` and it is not on the PATH.
+// FAILED_PRECONDITION if a program, library or plugin that the format needs is missing.
 absl::StatusOr<std::string> Render(absl::string_view dot, ImageFormat format);
 
 }  // namespace gpugraph

@@ -180,7 +180,7 @@ class SceneBuilder {
     Tally(nodes, census);
     uint64_t total = 0;
     for (const auto& [kind, count] : census) {
-      absl::StrAppend(&box.detail, total == 0 ? "" : ", ", Grouped(count), " ", kind);
+      absl::StrAppend(&box.detail, total == 0 ? "" : ", ", kind, " ×", Grouped(count));
       total += count;
     }
     box.title = Count(total, "node") + " collapsed";

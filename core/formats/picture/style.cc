@@ -2,6 +2,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -53,6 +54,11 @@ std::string Bold(absl::string_view markup) {
 
 std::string Coloured(absl::string_view colour, absl::string_view markup) {
   return markup.empty() ? "" : absl::StrCat("<font color=\"", colour, "\">", markup, "</font>");
+}
+
+std::string Spaced(std::vector<std::string> pieces) {
+  std::erase(pieces, "");
+  return absl::StrJoin(pieces, "  ");
 }
 
 }  // namespace gpugraph::picture

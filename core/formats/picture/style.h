@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 #include "gpugraph/v1/finding.pb.h"
@@ -38,5 +39,7 @@ std::string EscapedTooltip(absl::string_view text);
 // These take and give markup. Graphviz refuses an empty element, so for no text they give none.
 std::string Bold(absl::string_view markup);
 std::string Coloured(absl::string_view colour, absl::string_view markup);
+// Puts a gap between the pieces that are not empty. SVG drops spaces at the start of a piece.
+std::string Spaced(std::vector<std::string> pieces);
 
 }  // namespace gpugraph::picture

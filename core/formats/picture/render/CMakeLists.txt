@@ -1,0 +1,5 @@
+pkg_check_modules(gvc REQUIRED IMPORTED_TARGET libgvc)
+find_library(GPUGRAPH_GRAPHVIZ_CORE gvplugin_core HINTS ${gvc_LIBDIR}/graphviz REQUIRED)
+find_library(GPUGRAPH_GRAPHVIZ_LAYOUT gvplugin_dot_layout HINTS ${gvc_LIBDIR}/graphviz REQUIRED)
+gpugraph_program(gpugraph-render PkgConfig::gvc ${GPUGRAPH_GRAPHVIZ_CORE} ${GPUGRAPH_GRAPHVIZ_LAYOUT})
+target_include_directories(gpugraph-render PRIVATE ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,63 @@
+// gpugraph-render FORMAT ARROWS: DOT on standard input becomes an image on standard output.
+//
+// It is a program of its own because Graphviz exits or aborts on layouts that it cannot finish.
+#include <gvc.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+
+#include "core/formats/picture/render/arial.h"
+#include "core/formats/picture/render/exit_status.h"
+
+extern "C" {
+extern gvplugin_library_t gvplugin_core_LTX_library;
+extern gvplugin_library_t gvplugin_dot_layout_LTX_library;
+}
+
+namespace gpugraph::picture {
+namespace {
+
+bool CanWrite(GVC_t* context, const std::string& format) {
+  int count = 0;
+  char** formats = gvPluginList(context, "device", &count, nullptr);
+  return std::find(formats, formats + count, format) != formats + count;
+}
+
+void Set(Agraph_t* graph, std::string name, std::string value) {
+  std::string unset;
+  agsafeset(graph, name.data(), value.data(), unset.data());
+}
+
+int Render(const std::string& format, bool straight) {
+  // All that SVG takes is linked, so it needs no plugin folder and no font.
+  const lt_symlist_t linked[] = {
+      {"gvplugin_core_LTX_library", &gvplugin_core_LTX_library},
+      {"gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library},
+      {"gvplugin_arial_LTX_library", ArialPlugin()},
+      {}};
+  GVC_t* context = gvContextPlugins(linked, /*demand_loading=*/format != "svg");
+  if (!CanWrite(context, format)) return kNoPlugin;
+  Agraph_t* graph = agread(stdin, nullptr);
+  if (graph == nullptr) return kNotDrawn;
+  if (straight) {
+    Set(graph, "compound", "false");
+    Set(graph, "splines", "line");
+  }
+  if (gvLayout(context, graph, "dot") != 0) return kNotDrawn;
+  if (gvRender(context, graph, format.c_str(), stdout) != 0) return kNoPlugin;
+  return agreseterrors() > AGWARN ? kNotDrawn : 0;
+}
+
+}  // namespace
+}  // namespace gpugraph::picture
+
+int main(int argc, char** argv) {
+  if (argc != 3) {
+    std::fputs(
+        "This program serves `gpugraph draw`. Usage: gpugraph-render svg|png curved|straight\n",
+        stderr);
+    return gpugraph::picture::kNotDrawn;
+  }
+  return gpugraph::picture::Render(argv[1], std::string(argv[2]) == "straight");
+}
