@@ -23,6 +23,7 @@ class BuiltGraph {
   // Learns the buffers that changed nodes may name.
   absl::Status Declare(const v1::Snapshot& plan) { return linker_.Declare(plan, *graph_); }
 
+  native::Handle handle() const { return graph_->handle(); }
   bool instantiated() const { return instantiated_; }
   absl::Status Instantiate(const v1::Snapshot& plan);
   void DropInstance();

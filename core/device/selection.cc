@@ -4,8 +4,10 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -51,6 +53,16 @@ v1::Rejection Judge(const v1::Device& device, const v1::Requirements& wanted) {
           "to map host memory", "cannot");
   miss_if(wanted.must_be_integrated() && !has.integrated(), "must_be_integrated",
           "to be integrated", "is discrete");
+  const v1::DeviceStatus& now = device.status();
+  miss_if(now.free_memory_bytes() < wanted.min_free_memory_bytes(), "min_free_memory_bytes",
+          ByteSize(wanted.min_free_memory_bytes()) + " of free memory",
+          now.has_free_memory_bytes() ? "has " + ByteSize(now.free_memory_bytes())
+                                      : "its free memory cannot be read");
+  for (const int feature : wanted.features()) {
+    const std::string name = absl::AsciiStrToLower(v1::Feature_Name(feature));
+    miss_if(std::ranges::count(has.features(), feature) == 0, "features",
+            absl::StrCat("the feature ", absl::StripPrefix(name, "feature_")), "lacks it");
+  }
   return rejection;
 }
 
@@ -66,17 +78,19 @@ bool GoesByName(const v1::Device& device, absl::string_view name) {
 }  // namespace
 
 bool RanksAbove(const v1::Device& a, const v1::Device& b) {
-  const auto rank = [](const v1::Capabilities& has) {
+  const auto rank = [](const v1::Device& device) {
+    const v1::Capabilities& has = device.capabilities();
     return std::tuple(AsPair(has.compute_capability()), has.multiprocessors(),
-                      has.total_memory_bytes());
+                      has.total_memory_bytes(), device.status().free_memory_bytes());
   };
-  return rank(a.capabilities()) > rank(b.capabilities());
+  return rank(a) > rank(b);
 }
 
 v1::SelectDeviceResponse SelectDevices(const v1::ListDevicesResponse& host,
                                        const v1::Requirements& requirements) {
   v1::SelectDeviceResponse selection;
   selection.set_gpu_problem(host.gpu_problem());
+  *selection.mutable_daemon() = host.daemon();
   for (const v1::Device& device : host.devices()) {
     v1::Rejection rejection = Judge(device, requirements);
     if (rejection.missed().empty()) {

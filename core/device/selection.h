@@ -7,7 +7,7 @@
 
 namespace gpugraph {
 
-// Whether `a` ranks above `b`: by compute capability, then multiprocessors, then memory.
+// Whether `a` ranks above `b`: by compute capability, multiprocessors, total and free memory.
 bool RanksAbove(const v1::Device& a, const v1::Device& b);
 
 // Unlike cudaChooseDevice, this enforces the minimums. The cpu device matches only if none is set.
