@@ -38,7 +38,7 @@ class MemoryFile {
 
 // `status` is waitpid's.
 absl::Status Failure(int status, absl::string_view log) {
-  const std::string said = Printable(Shorten(absl::StripAsciiWhitespace(log), 400));
+  const std::string said = PrintableLines(Shorten(absl::StripAsciiWhitespace(log), 400));
   switch (WIFEXITED(status) ? WEXITSTATUS(status) : picture::kNotDrawn) {
     case picture::kNoPlugin:
       return absl::FailedPreconditionError(

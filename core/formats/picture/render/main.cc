@@ -31,12 +31,11 @@ void Set(Agraph_t* graph, std::string name, std::string value) {
 
 int Render(const std::string& format, bool straight) {
   // All that SVG takes is linked, so it needs no plugin folder and no font.
-  const lt_symlist_t linked[] = {
-      {"gvplugin_core_LTX_library", &gvplugin_core_LTX_library},
-      {"gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library},
-      {"gvplugin_arial_LTX_library", ArialPlugin()},
-      {}};
-  GVC_t* context = gvContextPlugins(linked, /*demand_loading=*/format != "svg");
+  const lt_symlist_t measures[] = {{"gvplugin_arial_LTX_library", ArialPlugin()}, {}};
+  GVC_t* context = gvContextPlugins(measures, /*demand_loading=*/format != "svg");
+  // Added last, they win over those that a plugin folder lists but does not hold.
+  gvAddLibrary(context, &gvplugin_core_LTX_library);
+  gvAddLibrary(context, &gvplugin_dot_layout_LTX_library);
   if (!CanWrite(context, format)) return kNoPlugin;
   Agraph_t* graph = agread(stdin, nullptr);
   if (graph == nullptr) return kNotDrawn;
