@@ -109,13 +109,16 @@ std::string NodeText::Fill(const v1::MemsetParameters& memset) const {
 
 std::string NodeText::Action(const v1::SnapshotNode& node) const {
   const std::string kind = KindName(node);
+  const bool partly_read = !node.unknown_details().empty();
   switch (node.kind()) {
     case v1::NODE_KIND_KERNEL:
       return Call(node.kernel());
     case v1::NODE_KIND_MEMCPY:
-      return Copy(node.memcpy());
+      return partly_read && node.memcpy().extent().width_bytes() == 0 ? "copy of unknown size"
+                                                                      : Copy(node.memcpy());
     case v1::NODE_KIND_MEMSET:
-      return Fill(node.memset());
+      return partly_read && node.memset().width() == 0 ? "set of unknown size"
+                                                       : Fill(node.memset());
     case v1::NODE_KIND_RECORD:
     case v1::NODE_KIND_WAIT:
       return JoinWords(kind, node.event().event());

@@ -72,7 +72,7 @@ std::string Cards::Detail(const v1::SnapshotNode& node) const {
     return absl::StrCat("‹", DimText(kernel.grid()), ", ", DimText(kernel.block()), "›");
   }
   if (node.has_kernel()) return "";
-  if (roomy_ || !(node.has_memcpy() || node.has_memset())) {
+  if (roomy_ || !node.unknown_details().empty() || !(node.has_memcpy() || node.has_memset())) {
     const std::string action = text_.Action(node);
     const absl::string_view rest = absl::StripPrefix(action, KindName(node));
     return std::string(rest.substr(std::min(rest.find_first_not_of(":, "), rest.size())));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_replace.h"
 #include "core/base/file.h"
 #include "core/formats/dot_dump/dot_dump.h"
 #include "core/formats/graph_file/graph_file.h"
@@ -83,6 +84,12 @@ TEST(OutlineText, FoldsAModelAndCountsItsKernels) {
   EXPECT_THAT(text, AllOf(HasSubstr("\n  43 nodes x 4\n  | "), Not(HasSubstr("left out")),
                           HasSubstr("in 192 kernel nodes")));
   EXPECT_LT(std::ranges::count(text, '\n'), 75);
+}
+
+TEST(OutlineText, GivesNoSizeForACopyThatItCouldNotRead) {
+  const std::string dump = absl::StrReplaceAll(*ReadFile(DataPath("dot/two_streams.dot"), 1 << 20),
+                                               {{"WidthInBytes", "Breadth"}});
+  EXPECT_THAT(OutlineText(*ReadDotDump(dump, "new.dot")), HasSubstr("copy of unknown size"));
 }
 
 TEST(OutlineText, SaysHowManyNodesItLeftOut) {
