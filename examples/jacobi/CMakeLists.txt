@@ -1,0 +1,1 @@
+gpugraph_program(jacobi gpugraph_client)

@@ -1,0 +1,39 @@
+// What the benchmarks share. Each figure is a ratio of medians, with its floor measured in turns.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "client/cpp/client.h"
+
+namespace gpugraph::bench {
+
+struct Figure {
+  double ours_us = 0;
+  double floor_us = 0;
+  // Other measurements that explain it.
+  std::map<std::string, double> details;
+};
+
+struct Benchmark {
+  std::string name;
+  std::string against;
+  // The most that the ratio should be. 0 if it has no target.
+  double target = 0;
+  // Why it cannot run on a host with this best device, or "".
+  std::function<std::string(const v1::Device&)> obstacle;
+  // It throws if a call fails.
+  std::function<Figure(const client::Client&, const v1::Device&)> run;
+};
+
+std::vector<Benchmark> LaunchBenchmarks();
+std::vector<Benchmark> AnalysisBenchmarks();
+
+// The median microseconds of each of `sides`, which take turns in blocks of `block` calls.
+std::vector<double> Medians(int rounds, int block, const std::vector<std::function<void()>>& sides);
+
+void Must(const absl::Status& status);
+
+}  // namespace gpugraph::bench

@@ -1,0 +1,37 @@
+// The floor of any RPC: empty calls to a bare gRPC server in another process.
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <string>
+
+#include "client/cpp/connection.h"
+#include "tests/support/paths.h"
+
+namespace gpugraph::bench {
+
+inline constexpr char kServeEcho[] = "--serve-echo";
+
+// The server's main. `handler` is "sync" or "callback". It ends with its parent.
+int ServeEcho(const std::string& handler, const std::string& address);
+
+// A server on a Unix socket, and a client of it.
+class Echo {
+ public:
+  explicit Echo(const std::string& handler);
+  ~Echo();
+
+  void Call();
+  void CallOnStream();
+
+ private:
+  test::TempDir folder_;
+  pid_t pid_ = 0;
+  client::Connection connection_;
+  grpc::ClientContext stream_call_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::StreamLaunchesRequest, v1::StreamLaunchesResponse>>
+      stream_;
+};
+
+}  // namespace gpugraph::bench

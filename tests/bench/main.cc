@@ -1,0 +1,91 @@
+// gpugraph-bench. docs/performance.md gives the method.
+#include <algorithm>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <thread>
+
+#include "absl/strings/str_format.h"
+#include "client/cpp/private_daemon.h"
+#include "core/base/text.h"
+#include "tests/bench/bench.h"
+#include "tests/bench/echo.h"
+
+namespace gpugraph::bench {
+namespace {
+
+std::string FigureText(const Benchmark& benchmark, const Figure& figure) {
+  const double ratio = figure.ours_us / figure.floor_us;
+  std::string text =
+      absl::StrFormat("%.3fx  %s against %s (%s)", ratio, TimeText(figure.ours_us * 1e3),
+                      TimeText(figure.floor_us * 1e3), benchmark.against);
+  if (benchmark.target != 0) {
+    absl::StrAppend(&text, ratio <= benchmark.target ? ", within " : ", MISSES ", benchmark.target);
+  }
+  for (const auto& [name, value] : figure.details) absl::StrAppend(&text, ", ", name, " ", value);
+  return text;
+}
+
+void RunAll(const std::vector<Benchmark>& benchmarks, bool json) {
+  const auto daemon = client::PrivateDaemon::Start({"--quiet"}).value();
+  const client::Client client = client::Client::Connect(daemon->address()).value();
+  const v1::Device device = client.CreateContext().value().device();
+  const unsigned cores = std::thread::hardware_concurrency();
+  nlohmann::json report = {
+      {"ratios", nlohmann::json::object()},
+      {"hardware",
+       {{"device", device.name()}, {"driver", device.driver_version()}, {"cores", cores}}}};
+  std::ostream& progress = json ? std::cerr : std::cout;
+  progress << device.id() << ": " << device.name() << " " << device.driver_version() << ", with "
+           << Count(cores, "host core") << "\n";
+  for (const Benchmark& benchmark : benchmarks) {
+    progress << absl::StrFormat("%-20s", benchmark.name) << std::flush;
+    if (const std::string obstacle = benchmark.obstacle(device); !obstacle.empty()) {
+      report["skipped"][benchmark.name] = obstacle;
+      progress << "skipped: " << obstacle << "\n";
+      continue;
+    }
+    const Figure figure = benchmark.run(client, device);
+    report["ratios"][benchmark.name] = figure.ours_us / figure.floor_us;
+    nlohmann::json& raw = report["raw"][benchmark.name] = figure.details;
+    raw["ours_us"] = figure.ours_us;
+    raw["floor_us"] = figure.floor_us;
+    progress << FigureText(benchmark, figure) << "\n";
+  }
+  if (json) std::cout << report.dump(2) << "\n";
+}
+
+int Main(std::set<std::string> words) {
+  const bool json = words.erase("--json") != 0;
+  std::vector<Benchmark> benchmarks = LaunchBenchmarks();
+  std::ranges::copy(AnalysisBenchmarks(), std::back_inserter(benchmarks));
+  std::string names;
+  for (const Benchmark& benchmark : benchmarks) absl::StrAppend(&names, " ", benchmark.name);
+  if (!words.empty()) {
+    std::erase_if(benchmarks, [&](const Benchmark& one) { return words.erase(one.name) == 0; });
+  }
+  if (!words.empty()) {
+    std::cerr << "usage: gpugraph-bench [--json] [NAME...]\nnames:" << names << "\n";
+    return 2;
+  }
+  RunAll(benchmarks, json);
+  return 0;
+}
+
+}  // namespace
+}  // namespace gpugraph::bench
+
+int main(int argc, char** argv) {
+  // As in the daemon, so that the floor is not slower than it need be.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() == 3 && words[0] == gpugraph::bench::kServeEcho) {
+    return gpugraph::bench::ServeEcho(words[1], words[2]);
+  }
+  try {
+    return gpugraph::bench::Main({words.begin(), words.end()});
+  } catch (const std::exception& error) {
+    std::cerr << "gpugraph-bench: " << error.what() << "\n";
+    return 1;
+  }
+}

@@ -1,0 +1,3 @@
+gpugraph_library(test_daemon PUBLIC gpugraph_client gpugraph_graph_file gpugraph_test_support)
+target_compile_options(gpugraph_test_daemon PRIVATE -O0)
+add_dependencies(gpugraph_test_daemon gpugraphd)
