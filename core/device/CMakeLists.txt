@@ -1,5 +1,6 @@
 gpugraph_library(device PUBLIC gpugraph_graph Threads::Threads)
 add_subdirectory(cpu)
+add_subdirectory(nvml)
 if(GPUGRAPH_HAS_CUDA)
   add_subdirectory(cuda)
 endif()

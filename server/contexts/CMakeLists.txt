@@ -1,3 +1,3 @@
 gpugraph_library(contexts
   PUBLIC gpugraph_channel gpugraph_snapshot absl::any_invocable
-  PRIVATE gpugraph_cpu_device)
+  PRIVATE gpugraph_checks gpugraph_cpu_device gpugraph_nvml)

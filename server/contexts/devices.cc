@@ -1,13 +1,17 @@
 #include "server/contexts/devices.h"
 
+#include <climits>
 #include <cstdlib>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/device/cpu/cpu_device.h"
+#include "core/device/nvml/nvml.h"
 #include "core/device/selection.h"
+#include "server/contexts/random_id.h"
 #include "server/contexts/worker_process.h"
 
 namespace gpugraph {
@@ -51,7 +55,22 @@ absl::Status ProbeGpus(v1::ListDevicesResponse& host) {
 
 }  // namespace
 
+Devices::Devices() {
+  char hostname[HOST_NAME_MAX + 1] = {};
+  gethostname(hostname, HOST_NAME_MAX);
+  daemon_.set_id(RandomId());
+  daemon_.set_hostname(Printable(hostname));
+  daemon_.set_version(GPUGRAPH_VERSION);
+}
+
 v1::ListDevicesResponse Devices::List() {
+  v1::ListDevicesResponse host = Facts();
+  *host.mutable_daemon() = daemon_;
+  for (v1::Device& device : *host.mutable_devices()) nvml::AddStatus(device);
+  return host;
+}
+
+v1::ListDevicesResponse Devices::Facts() {
   const absl::MutexLock lock(&mutex_);
   if (SteadyClock::now() < expiry_) return host_;
   host_.Clear();
@@ -59,6 +78,7 @@ v1::ListDevicesResponse Devices::List() {
   host_.set_gpu_problem(std::string(probed.message()));
   for (int i = 0; i < host_.devices_size(); ++i) {
     host_.mutable_devices(i)->set_id(absl::StrCat("cuda:", i));
+    nvml::AddFacts(*host_.mutable_devices(i));
   }
   *host_.add_devices() = cpu::Describe();
   expiry_ = probed.ok() ? SteadyClock::time_point::max() : SteadyClock::now() + kProbeAgainAfter;
@@ -68,7 +88,10 @@ v1::ListDevicesResponse Devices::List() {
 absl::StatusOr<v1::Device> Devices::Find(absl::string_view name) {
   // It need not wait for a driver.
   if (absl::EqualsIgnoreCase(name, "cpu")) return cpu::Describe();
-  return FindDevice(List(), name);
+  // Of equal GPUs, the one with the most free memory is the best.
+  GG_ASSIGN_OR_RETURN(v1::Device device, FindDevice(List(), name));
+  device.clear_status();
+  return device;
 }
 
 }  // namespace gpugraph

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "absl/time/clock.h"
+#include "core/analysis/checks/checks.h"
 #include "core/base/arena.h"
 #include "core/base/duration.h"
 #include "core/base/error.h"
@@ -22,8 +23,18 @@ uint64_t NextSerial() {
 }  // namespace
 
 v1::Graph GraphRecord::Describe() const {
-  const absl::ReaderMutexLock lock(&mutex_);
-  return graph_;
+  absl::ReleasableMutexLock lock(&mutex_);
+  v1::Graph graph = graph_;
+  LatencyWindow window = latency_;
+  lock.Release();
+  if (!window.empty()) *graph.mutable_latency() = std::move(window).Percentiles();
+  return graph;
+}
+
+void GraphRecord::CountLaunches(uint32_t launches, std::optional<absl::Duration> each) {
+  const absl::MutexLock lock(&mutex_);
+  graph_.set_launch_count(graph_.launch_count() + launches);
+  if (each) latency_.Add(*each);
 }
 
 void GraphRecord::Change(absl::FunctionRef<void(v1::Graph&)> change) {
@@ -40,8 +51,15 @@ void GraphRecord::Publish(std::shared_ptr<v1::Snapshot> snapshot) {
     summary_.Swap(&summary);
     serial_ = NextSerial();
     index_of_id_ = {};
+    timeline_ = nullptr;
   }
   AnswerUpTo(revision);
+}
+
+void GraphRecord::PublishTimeline(std::shared_ptr<const v1::Timeline> timeline) {
+  const absl::MutexLock lock(&mutex_);
+  timeline_.swap(timeline);
+  serial_ = NextSerial();
 }
 
 void GraphRecord::PublishValues(const v1::Snapshot& values) {
@@ -143,16 +161,34 @@ void GraphRecord::Answer(absl::FunctionRef<bool(uint64_t, const Waiter&)> chosen
 
 GraphRecord::Copy GraphRecord::Latest() const {
   const absl::ReaderMutexLock lock(&mutex_);
-  Copy copy{snapshot_, snapshot_->info(), serial_};
+  Copy copy{snapshot_, snapshot_->info(), serial_, Etag(), timeline_};
   MarkIfStale(copy.info);
   return copy;
 }
 
-void GraphRecord::ReadSummary(v1::GetSummaryResponse& response) const {
+void GraphRecord::ReadSummary(const std::string& if_none_match,
+                              v1::GetSummaryResponse& response) const {
+  *response.mutable_graph() = Describe();
   const absl::ReaderMutexLock lock(&mutex_);
-  *response.mutable_graph() = graph_;
+  response.set_etag(Etag());
+  response.set_not_modified(response.etag() == if_none_match);
+  if (response.not_modified()) return;
   *response.mutable_summary() = summary_;
   MarkIfStale(*response.mutable_summary()->mutable_info());
+}
+
+GraphRecord::Checked GraphRecord::Findings() {
+  const absl::MutexLock lock(&check_mutex_);
+  Copy copy = Latest();
+  if (copy.serial != checked_serial_) {
+    report_ = std::make_shared<v1::CheckReport>(RunChecks(*copy.snapshot));
+    checked_serial_ = copy.serial;
+  }
+  return {report_, std::move(copy.info)};
+}
+
+std::string GraphRecord::Etag() const {
+  return absl::StrCat(serial_, "-", graph_.revision(), end_.ok() ? "" : "-ended");
 }
 
 void GraphRecord::MarkIfStale(v1::SnapshotInfo& info) const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "gpugraph/v1/diagnostic_service.pb.h"
+#include "server/contexts/latency.h"
 
 namespace gpugraph {
 
@@ -27,13 +29,24 @@ class GraphRecord {
     v1::SnapshotInfo info;
     // No two copies in a daemon have the same.
     uint64_t serial = 0;
+    // It changes when anything else here does.
+    std::string etag;
+    // Of the latest profile, or null.
+    std::shared_ptr<const v1::Timeline> timeline;
+  };
+  struct Checked {
+    std::shared_ptr<const v1::CheckReport> report;
+    v1::SnapshotInfo info;
   };
 
   explicit GraphRecord(v1::Graph graph) : graph_(std::move(graph)) {}
 
   v1::Graph Describe() const;
   void Change(absl::FunctionRef<void(v1::Graph&)> change);
+  void CountLaunches(uint32_t launches, std::optional<absl::Duration> each);
   void Publish(std::shared_ptr<v1::Snapshot> snapshot);
+  // It lasts until the next Publish.
+  void PublishTimeline(std::shared_ptr<const v1::Timeline> timeline);
   // Brings a snapshot that is one change of values behind up to date. `values` lists the nodes and
   // variables that changed.
   void PublishValues(const v1::Snapshot& values);
@@ -50,7 +63,9 @@ class GraphRecord {
 
   // These need a snapshot: see WhenAt.
   Copy Latest() const;
-  void ReadSummary(v1::GetSummaryResponse& response) const;
+  void ReadSummary(const std::string& if_none_match, v1::GetSummaryResponse& response) const;
+  // It blocks while it checks a snapshot for the first time.
+  Checked Findings();
 
  private:
   struct Waiter {
@@ -59,6 +74,7 @@ class GraphRecord {
   };
 
   void MarkIfStale(v1::SnapshotInfo& info) const ABSL_SHARED_LOCKS_REQUIRED(mutex_);
+  std::string Etag() const ABSL_SHARED_LOCKS_REQUIRED(mutex_);
   void Answer(absl::FunctionRef<bool(uint64_t ticket, const Waiter&)> chosen,
               const absl::Status& status);
   void AnswerUpTo(uint64_t revision);
@@ -69,10 +85,16 @@ class GraphRecord {
   std::shared_ptr<v1::Snapshot> snapshot_ ABSL_GUARDED_BY(mutex_);
   uint64_t serial_ ABSL_GUARDED_BY(mutex_) = 0;
   v1::Summary summary_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<const v1::Timeline> timeline_ ABSL_GUARDED_BY(mutex_);
+  LatencyWindow latency_ ABSL_GUARDED_BY(mutex_);
   // Filled at the first change of values.
   absl::flat_hash_map<uint32_t, int> index_of_id_ ABSL_GUARDED_BY(mutex_);
   absl::btree_map<uint64_t, Waiter> waiters_ ABSL_GUARDED_BY(mutex_);
   uint64_t last_ticket_ ABSL_GUARDED_BY(mutex_) = 0;
+
+  absl::Mutex check_mutex_ ABSL_ACQUIRED_BEFORE(mutex_);
+  uint64_t checked_serial_ ABSL_GUARDED_BY(check_mutex_) = 0;
+  std::shared_ptr<const v1::CheckReport> report_ ABSL_GUARDED_BY(check_mutex_);
 };
 
 }  // namespace gpugraph

@@ -57,7 +57,13 @@ absl::Status Launcher::Start(const v1::Launch& launch, v1::LaunchResult& result)
 
 absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result) {
   internal::WorkerReply reply;
-  const absl::Status status = Receive(std::max(launch.repeat(), 1U), reply);
+  const absl::Status status = Receive(reply);
+  if (status.ok()) {
+    const uint32_t repeat = std::max(launch.repeat(), 1U);
+    const absl::Duration each = absl::FromChrono(SteadyClock::now() - start_) / repeat;
+    const bool plain = launch.mode() == v1::LAUNCH_MODE_UNSPECIFIED;
+    running_->record->CountLaunches(repeat, plain ? std::optional(each) : std::nullopt);
+  }
   result.MergeFrom(reply.result());
   result.set_revision(running_->revision);
   if (!launch.request_id().empty()) {
@@ -68,8 +74,7 @@ absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result
   return status;
 }
 
-absl::StatusOr<std::shared_ptr<const v1::Snapshot>> Launcher::Time(
-    const v1::ProfileGraphRequest& request, v1::Timeline& timeline) {
+absl::StatusOr<GraphRecord::Copy> Launcher::Time(const v1::ProfileGraphRequest& request) {
   GG_ASSIGN_OR_RETURN_IN(OwnedGraph * graph, graphs_.Find(request.name()), "name");
   GG_ASSIGN_OR_RETURN(
       const absl::Duration timeout,
@@ -84,11 +89,12 @@ absl::StatusOr<std::shared_ptr<const v1::Snapshot>> Launcher::Time(
   // Starting the profiler takes up to a second.
   GG_RETURN_IF_ERROR(
       Send(*graph, call, timeout, absl::Seconds(2) + GraceOf(v1::LAUNCH_MODE_SERIAL, *graph)));
-  internal::WorkerReply reply;
-  GG_RETURN_IF_ERROR(Receive(call.time(), reply));
-  timeline.Swap(reply.mutable_timeline());
-  timeline.set_revision(graph->revision);
-  return graph->record->Latest().snapshot;
+  const auto reply = std::make_shared<internal::WorkerReply>();
+  GG_RETURN_IF_ERROR(Receive(*reply));
+  reply->mutable_timeline()->set_revision(graph->revision);
+  graph->record->CountLaunches(call.time(), std::nullopt);
+  graph->record->PublishTimeline({reply, &reply->timeline()});
+  return graph->record->Latest();
 }
 
 absl::Status Launcher::SetVariables(OwnedGraph& graph, const v1::Launch& launch,
@@ -107,20 +113,17 @@ absl::Status Launcher::SetVariables(OwnedGraph& graph, const v1::Launch& launch,
 absl::Status Launcher::Send(OwnedGraph& graph, const internal::WorkerRequest& request,
                             absl::Duration timeout, absl::Duration grace) {
   GG_RETURN_IF_ERROR(snapshotter_.BeforeLaunch(graph));
+  start_ = SteadyClock::now();
   GG_RETURN_IF_ERROR(worker_.Send(request));
   running_ = &graph;
   timeout_ = timeout;
-  deadline_ = SteadyClock::now() + absl::ToChronoNanoseconds(timeout + grace);
+  deadline_ = start_ + absl::ToChronoNanoseconds(timeout + grace);
   return absl::OkStatus();
 }
 
-absl::Status Launcher::Receive(uint32_t launches, internal::WorkerReply& reply) {
+absl::Status Launcher::Receive(internal::WorkerReply& reply) {
   absl::Status status = worker_.Receive(deadline_, reply);
-  if (status.ok()) {
-    running_->record->Change(
-        [&](v1::Graph& graph) { graph.set_launch_count(graph.launch_count() + launches); });
-    return status;
-  }
+  if (status.ok()) return status;
   if (absl::IsDeadlineExceeded(status)) {
     status = With(absl::AbortedError(""), Detail::kReason, kLaunchTimeout);
   }

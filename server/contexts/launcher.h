@@ -23,15 +23,14 @@ class Launcher {
   // Waits for the launch that Start sent.
   absl::Status Finish(const v1::Launch& launch, v1::LaunchResult& result);
 
-  // Times the nodes, and returns the snapshot of the revision that ran.
-  absl::StatusOr<std::shared_ptr<const v1::Snapshot>> Time(const v1::ProfileGraphRequest& request,
-                                                           v1::Timeline& timeline);
+  // Times the nodes, and returns the snapshot that ran, with its timeline.
+  absl::StatusOr<GraphRecord::Copy> Time(const v1::ProfileGraphRequest& request);
 
  private:
   absl::Status SetVariables(OwnedGraph& graph, const v1::Launch& launch, v1::Update& update);
   absl::Status Send(OwnedGraph& graph, const internal::WorkerRequest& request,
                     absl::Duration timeout, absl::Duration grace);
-  absl::Status Receive(uint32_t launches, internal::WorkerReply& reply);
+  absl::Status Receive(internal::WorkerReply& reply);
   absl::Status EndContext(const absl::Status& failure, v1::Fault fault);
 
   ContextRecord& record_;
@@ -42,6 +41,7 @@ class Launcher {
 
   OwnedGraph* running_ = nullptr;
   absl::Duration timeout_;
+  SteadyClock::time_point start_;
   SteadyClock::time_point deadline_;
 };
 

@@ -1,7 +1,6 @@
 #include "server/contexts/registry.h"
 
 #include <algorithm>
-#include <random>
 #include <thread>
 
 #include "absl/strings/match.h"
@@ -9,18 +8,13 @@
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
+#include "server/contexts/graph_filter.h"
+#include "server/contexts/random_id.h"
 
 namespace gpugraph {
 namespace {
 
 constexpr absl::Duration kDefaultLease = absl::Minutes(10);
-
-// Not a counter: a client that outlives a daemon must not find another's context under its name.
-std::string RandomId() {
-  std::random_device random;
-  return absl::StrCat(absl::Hex(random(), absl::kZeroPad8),
-                      absl::Hex(random() & 0xffff, absl::kZeroPad4));
-}
 
 absl::Status NoSuchGraph(absl::string_view name,
                          const std::vector<std::shared_ptr<Context>>& searched) {
@@ -166,6 +160,23 @@ std::vector<std::shared_ptr<Context>> Registry::List() const {
   contexts.reserve(contexts_.size());
   for (const auto& [name, context] : contexts_) contexts.push_back(context);
   return contexts;
+}
+
+absl::Status Registry::CheckParent(const std::string& parent) const {
+  return parent.empty() ? absl::OkStatus() : Find(parent).status();
+}
+
+std::vector<v1::Graph> Registry::ListGraphs(const std::string& parent,
+                                            const v1::GraphFilter& filter) const {
+  std::vector<v1::Graph> graphs;
+  for (const auto& context : List()) {
+    if (!parent.empty() && parent != context->record().name()) continue;
+    for (const auto& [id, record] : context->record().Graphs())
+      graphs.push_back(record->Describe());
+  }
+  std::erase_if(graphs, [&](const v1::Graph& graph) { return !Matches(graph, parent, filter); });
+  std::ranges::sort(graphs, {}, &v1::Graph::name);
+  return graphs;
 }
 
 }  // namespace gpugraph

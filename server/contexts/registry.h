@@ -46,8 +46,12 @@ class Registry {
   // It also takes the last part of a name. Live graphs come before post-mortems, and of those the
   // latest.
   absl::StatusOr<FoundGraph> FindGraph(absl::string_view name) const;
-  // In order of name.
+  // These are in order of name.
   std::vector<std::shared_ptr<Context>> List() const;
+  std::vector<v1::Graph> ListGraphs(const std::string& parent = "",
+                                    const v1::GraphFilter& filter = {}) const;
+  // Refuses a parent for ListGraphs that does not exist.
+  absl::Status CheckParent(const std::string& parent) const;
 
  private:
   absl::StatusOr<std::shared_ptr<Context>> Admit(const v1::CreateContextRequest& request);

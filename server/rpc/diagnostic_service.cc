@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/analysis/checks/checks.h"
 #include "core/analysis/diff/diff.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "server/contexts/list_page.h"
+#include "server/rpc/profile_reply.h"
 #include "server/rpc/snapshot_reader.h"
 
 namespace gpugraph {
@@ -46,34 +46,23 @@ Unary* DiagnosticService::GetContext(Call* call, const v1::GetContextRequest* re
   return Reply(call, InField("name", context.status()));
 }
 
-Unary* DiagnosticService::ListGraphs(Call* call, const v1::ListGraphsRequest* request,
+Unary* DiagnosticService::ListGraphs(Call* /*call*/, const v1::ListGraphsRequest* request,
                                      v1::ListGraphsResponse* response) {
-  std::vector<std::shared_ptr<Context>> contexts = registry_.List();
-  if (!request->parent().empty()) {
-    const auto parent = registry_.Find(request->parent());
-    if (!parent.ok()) return Reply(call, InField("parent", parent.status()));
-    contexts = {*parent};
-  }
-  // In the order of whole names, where "a-b/" comes before "a/".
-  std::ranges::sort(contexts, {},
-                    [](const auto& context) { return context->record().name() + "/"; });
-  ListPage page(*request, *response);
-  for (const auto& context : contexts) {
-    for (const auto& [id, record] : context->record().Graphs()) {
-      const v1::Graph graph = record->Describe();
-      if (!page.Offer(graph.name(), *response->mutable_graphs(), [&] { return graph; })) {
-        return Reply(call, absl::OkStatus());
-      }
+  return ReadSnapshots(registry_, &pool_, {}, [=, this](const GraphRecords& /*none*/) {
+    GG_RETURN_IF_ERROR_IN(registry_.CheckParent(request->parent()), "parent");
+    ListPage page(*request, *response);
+    for (const v1::Graph& graph : registry_.ListGraphs(request->parent(), request->filter())) {
+      if (!page.Offer(graph.name(), *response->mutable_graphs(), [&] { return graph; })) break;
     }
-  }
-  return Reply(call, absl::OkStatus());
+    return absl::OkStatus();
+  });
 }
 
 Unary* DiagnosticService::GetSummary(Call* /*call*/, const v1::GetSummaryRequest* request,
                                      v1::GetSummaryResponse* response) {
   return ReadSnapshots(registry_, /*pool=*/nullptr, {{"snapshot", &request->snapshot()}},
                        [=](const GraphRecords& graphs) {
-                         graphs[0]->ReadSummary(*response);
+                         graphs[0]->ReadSummary(request->if_none_match(), *response);
                          return absl::OkStatus();
                        });
 }
@@ -87,7 +76,7 @@ Unary* DiagnosticService::GetSnapshot(Call* /*call*/, const v1::GetSnapshotReque
   }
   return ReadSnapshots(registry_, &pool_, {{"snapshot", &request->snapshot()}},
                        [=, this](const GraphRecords& graphs) {
-                         pager_.First(graphs[0]->Latest(), request->page_size(), *response);
+                         pager_.First(graphs[0]->Latest(), *request, *response);
                          return absl::OkStatus();
                        });
 }
@@ -106,11 +95,19 @@ Unary* DiagnosticService::CheckGraph(Call* /*call*/, const v1::CheckGraphRequest
                                      v1::CheckGraphResponse* response) {
   return ReadSnapshots(registry_, &pool_, {{"snapshot", &request->snapshot()}},
                        [=](const GraphRecords& graphs) {
-                         const GraphRecord::Copy copy = graphs[0]->Latest();
-                         *response->mutable_info() = copy.info;
-                         *response->mutable_report() = RunChecks(*copy.snapshot);
+                         const GraphRecord::Checked checked = graphs[0]->Findings();
+                         *response->mutable_info() = checked.info;
+                         *response->mutable_report() = *checked.report;
                          return absl::OkStatus();
                        });
+}
+
+Unary* DiagnosticService::GetProfile(Call* /*call*/, const v1::GetProfileRequest* request,
+                                     v1::GetProfileResponse* response) {
+  return ReadSnapshots(
+      registry_, &pool_, {{"snapshot", &request->snapshot()}}, [=](const GraphRecords& graphs) {
+        return ReplyWithProfile(graphs[0]->Latest(), request->include_timeline(), *response);
+      });
 }
 
 Unary* DiagnosticService::DiffGraphs(Call* /*call*/, const v1::DiffGraphsRequest* request,

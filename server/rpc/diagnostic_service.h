@@ -6,12 +6,14 @@
 #include "server/rpc/pager.h"
 #include "server/rpc/pool.h"
 #include "server/rpc/reply.h"
+#include "server/rpc/watches.h"
 
 namespace gpugraph {
 
 class DiagnosticService final : public v1::DiagnosticService::CallbackService {
  public:
-  DiagnosticService(Registry& registry, Pool& pool) : registry_(registry), pool_(pool) {}
+  DiagnosticService(Registry& registry, Pool& pool)
+      : registry_(registry), pool_(pool), watches_(registry) {}
 
   Unary* ListContexts(Call* call, const v1::ListContextsRequest* request,
                       v1::ListContextsResponse* response) override;
@@ -29,11 +31,17 @@ class DiagnosticService final : public v1::DiagnosticService::CallbackService {
                     v1::CheckGraphResponse* response) override;
   Unary* DiffGraphs(Call* call, const v1::DiffGraphsRequest* request,
                     v1::DiffGraphsResponse* response) override;
+  Unary* GetProfile(Call* call, const v1::GetProfileRequest* request,
+                    v1::GetProfileResponse* response) override;
+  WatchReactor* WatchGraphs(Call* /*call*/, const v1::WatchGraphsRequest* request) override {
+    return watches_.Open(*request);
+  }
 
  private:
   Registry& registry_;
   Pool& pool_;
   Pager pager_;
+  Watches watches_;
 };
 
 }  // namespace gpugraph

@@ -1,8 +1,8 @@
 #include "server/rpc/graph_service.h"
 
-#include "core/analysis/profile/profile.h"
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
+#include "server/rpc/profile_reply.h"
 
 namespace gpugraph {
 namespace {
@@ -227,11 +227,8 @@ Unary* GraphService::GetLaunch(Call* call, const v1::GetLaunchRequest* request,
 Unary* GraphService::ProfileGraph(Call* call, const v1::ProfileGraphRequest* request,
                                   v1::ProfileGraphResponse* response) {
   return Change(call, OwnerOf(request->name(), kGraphs), [=](Workspace& workspace) {
-    GG_ASSIGN_OR_RETURN(const auto snapshot,
-                        workspace.launcher.Time(*request, *response->mutable_timeline()));
-    *response->mutable_profile() = ComputeProfile(*snapshot, response->timeline());
-    if (!request->include_timeline()) response->clear_timeline();
-    return absl::OkStatus();
+    GG_ASSIGN_OR_RETURN(const GraphRecord::Copy timed, workspace.launcher.Time(*request));
+    return ReplyWithProfile(timed, request->include_timeline(), *response);
   });
 }
 

@@ -26,10 +26,13 @@ bool ParseToken(absl::string_view token, uint64_t& serial, PageCursor& cursor) {
 
 }  // namespace
 
-void Pager::First(const GraphRecord::Copy& copy, uint32_t page_size,
+void Pager::First(const GraphRecord::Copy& copy, const v1::GetSnapshotRequest& request,
                   v1::GetSnapshotResponse& response) {
+  response.set_etag(copy.etag);
+  response.set_not_modified(copy.etag == request.if_none_match());
+  if (response.not_modified()) return;
   *response.mutable_page()->mutable_info() = copy.info;
-  const bool more = Fill(*copy.snapshot, copy.serial, {}, page_size, response);
+  const bool more = Fill(*copy.snapshot, copy.serial, {}, request.page_size(), response);
 
   const absl::MutexLock lock(&mutex_);
   const SteadyClock::time_point now = SteadyClock::now();

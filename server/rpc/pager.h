@@ -14,7 +14,8 @@ namespace gpugraph {
 // Thread-safe.
 class Pager {
  public:
-  void First(const GraphRecord::Copy& copy, uint32_t page_size, v1::GetSnapshotResponse& response);
+  void First(const GraphRecord::Copy& copy, const v1::GetSnapshotRequest& request,
+             v1::GetSnapshotResponse& response);
   // ABORTED if the token's snapshot is no longer kept.
   absl::Status Next(const v1::GetSnapshotRequest& request, v1::GetSnapshotResponse& response);
 

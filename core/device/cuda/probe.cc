@@ -10,16 +10,6 @@
 namespace gpugraph::cuda {
 namespace {
 
-std::string ReadDriverRelease() {
-  void* nvml = dlopen("libnvidia-ml.so.1", RTLD_NOW);
-  const auto init = reinterpret_cast<int (*)()>(Find(nvml, "nvmlInit_v2"));
-  const auto read =
-      reinterpret_cast<int (*)(char*, unsigned)>(Find(nvml, "nvmlSystemGetDriverVersion"));
-  std::array<char, 80> text{};
-  if (init == nullptr || read == nullptr || init() != 0) return "";
-  return read(text.data(), text.size()) == 0 ? text.data() : "";
-}
-
 absl::StatusOr<std::string> ReadUuid(CUdevice device) {
   CUuuid own{};
   GG_CU_OR_RETURN(cuDeviceGetUuid_v2, &own, device);
@@ -118,7 +108,6 @@ absl::StatusOr<std::vector<v1::Device>> Probe() {
         absl::StrCat("The driver is for CUDA ", common.cuda_version().major(), ".",
                      common.cuda_version().minor(), ", and gpugraph needs one for 12.4 or later."));
   }
-  common.set_driver_version(ReadDriverRelease());
   int count = 0;
   GG_CU_OR_RETURN(cuDeviceGetCount, &count);
   devices.resize(count, common);

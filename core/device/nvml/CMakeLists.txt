@@ -1,0 +1,1 @@
+gpugraph_library(nvml PUBLIC gpugraph_base PRIVATE ${CMAKE_DL_LIBS})
