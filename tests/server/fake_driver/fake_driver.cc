@@ -1,0 +1,126 @@
+// As much of libcuda and NVML as describing devices takes, for a host with two GPUs and two MIG
+// instances of a third. FAKE_DRIVER may be "broken" or "old". No context can be made.
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace {
+
+struct Gpu {
+  const char* uuid;
+  const char* name;
+  int major;
+  int minor;
+  uint64_t gibibytes;
+  int board;
+};
+
+constexpr Gpu kGpus[] = {
+    {"GPU-aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa", "Small", 8, 6, 24, 0},
+    {"GPU-bbbbbbbb-bbbb-bbbb-bbbb-bbbbbbbbbbbb", "Large", 9, 0, 80, 1},
+    {"GPU-cccccccc-cccc-cccc-cccc-cccccccccccc", "Split", 9, 0, 80, 2},
+    {"MIG-dddddddd-dddd-dddd-dddd-dddddddddddd", "Split MIG 1g.10gb", 9, 0, 10, 2},
+    {"MIG-eeeeeeee-eeee-eeee-eeee-eeeeeeeeeeee", "Split MIG 2g.20gb", 9, 0, 20, 2},
+};
+constexpr int kNotSupported = 3;
+
+bool IsMig(const Gpu& gpu) { return gpu.uuid[0] == 'M'; }
+
+bool ModeIs(const std::string& mode) {
+  return std::getenv("FAKE_DRIVER") != nullptr && mode == std::getenv("FAKE_DRIVER");
+}
+
+// As in CUDA, an entry that names nothing ends the list, and a MIG instance hides all else.
+std::vector<const Gpu*> Visible() {
+  const char* variable = std::getenv("CUDA_VISIBLE_DEVICES");
+  std::istringstream entries(variable == nullptr ? "0,1" : variable);
+  std::vector<const Gpu*> visible;
+  for (std::string entry; std::getline(entries, entry, ',');) {
+    const Gpu* named = std::ranges::find_if(kGpus, [&](const Gpu& gpu) {
+      return entry == std::to_string(&gpu - kGpus) || std::string(gpu.uuid).starts_with(entry);
+    });
+    if (named == std::end(kGpus)) break;
+    if (IsMig(*named)) return {named};
+    visible.push_back(named);
+  }
+  return visible;
+}
+
+template <typename To, typename From>
+int Give(To* to, From value) {
+  *to = value;
+  return 0;
+}
+
+int GiveText(char* to, int size, const char* text) {
+  return std::snprintf(to, size, "%s", text) < 0;
+}
+
+int GiveUuid(char* to, const Gpu& gpu) {
+  std::memset(to, (gpu.uuid[4] - 'a' + 10) * 0x11, 16);
+  return 0;
+}
+
+}  // namespace
+
+extern "C" {
+
+int cuInit(unsigned /*flags*/) { return ModeIs("broken") ? 803 : Visible().empty() ? 100 : 0; }
+int cuDriverGetVersion(int* version) { return Give(version, ModeIs("old") ? 12020 : 12040); }
+int cuGetErrorName(int /*error*/, const char** name) { return Give(name, "CUDA_ERROR_FAKE"); }
+int cuGetErrorString(int /*error*/, const char** text) { return Give(text, "it is a fake"); }
+int cuDeviceGetCount(int* count) { return Give(count, Visible().size()); }
+int cuDeviceGet(int* device, int ordinal) { return Give(device, Visible().at(ordinal) - kGpus); }
+int cuDeviceGetName(char* to, int size, int gpu) { return GiveText(to, size, kGpus[gpu].name); }
+int cuDeviceGetPCIBusId(char* to, int size, int /*gpu*/) {
+  return GiveText(to, size, "0000:3B:00.0");
+}
+int cuDeviceGetUuid(char* to, int gpu) { return GiveUuid(to, kGpus[kGpus[gpu].board]); }
+int cuDeviceGetUuid_v2(char* to, int gpu) { return GiveUuid(to, kGpus[gpu]); }
+int cuDeviceTotalMem_v2(size_t* bytes, int gpu) { return Give(bytes, kGpus[gpu].gibibytes << 30); }
+int cuDevicePrimaryCtxRetain(void** /*context*/, int /*gpu*/) { return 46; }
+
+int cuDeviceGetAttribute(int* value, int attribute, int gpu) {
+  constexpr int kMajor = 75;
+  constexpr int kMinor = 76;
+  return Give(value, attribute == kMajor   ? kGpus[gpu].major
+                     : attribute == kMinor ? kGpus[gpu].minor
+                                           : 32);
+}
+
+int nvmlInit_v2() { return 0; }
+int nvmlSystemGetDriverVersion(char* to, int size) { return GiveText(to, size, "550.1"); }
+int nvmlDeviceGetUUID(const Gpu* gpu, char* to, int size) { return GiveText(to, size, gpu->uuid); }
+int nvmlDeviceGetIndex(const Gpu* gpu, unsigned* index) { return Give(index, gpu->board); }
+
+int nvmlDeviceGetHandleByUUID(const char* uuid, const Gpu** gpu) {
+  return Give(gpu, std::ranges::find(kGpus, std::string(uuid), &Gpu::uuid));
+}
+
+int nvmlDeviceGetDeviceHandleFromMigDeviceHandle(const Gpu* gpu, const Gpu** parent) {
+  return IsMig(*gpu) ? Give(parent, &kGpus[gpu->board]) : kNotSupported;
+}
+
+// After a word of version: total, reserved, free and used. One GiB is used.
+int nvmlDeviceGetMemoryInfo_v2(const Gpu* gpu, uint64_t* words) {
+  words[1] = gpu->gibibytes << 30;
+  words[4] = 1 << 30;
+  words[3] = words[1] - words[4];
+  return 0;
+}
+
+int nvmlDeviceGetUtilizationRates(const Gpu* gpu, unsigned* percent) {
+  return IsMig(*gpu) ? kNotSupported : Give(percent, 0);
+}
+
+// The sensor works once.
+int nvmlDeviceGetTemperature(const Gpu* /*gpu*/, int /*sensor*/, unsigned* celsius) {
+  static int reads = 0;
+  return reads++ == 0 ? Give(celsius, 41) : kNotSupported;
+}
+}
