@@ -157,10 +157,10 @@ absl::Status BuiltGraph::Time(const v1::Snapshot& plan, uint32_t launches, v1::T
   DropInstance();
   GG_RETURN_IF_ERROR(timed.status());
   const auto ids = IdsByHandle();
-  for (std::vector<NodeRun>& runs : *timed) {
-    std::ranges::stable_sort(runs, {}, &NodeRun::start_nanos);
+  for (std::vector<DeviceRun>& runs : *timed) {
+    std::ranges::stable_sort(runs, {}, &DeviceRun::start_nanos);
     v1::TimedLaunch& launch = *timeline.add_launches();
-    for (const NodeRun& run : runs) {
+    for (const DeviceRun& run : runs) {
       launch.add_node_ids(ids.at(run.node));
       launch.add_start_nanos(run.start_nanos - runs.front().start_nanos);
       launch.add_duration_nanos(run.end_nanos - run.start_nanos);

@@ -42,7 +42,7 @@ struct LoadedModule {
 };
 
 // One timed run of a node, on a clock of the device's own.
-struct NodeRun {
+struct DeviceRun {
   native::Handle node = 0;
   uint64_t start_nanos = 0;
   uint64_t end_nanos = 0;
@@ -87,7 +87,7 @@ class DeviceGraph : public DeviceObject {
   virtual absl::StatusOr<absl::Duration> Launch(uint32_t repeat) = 0;
   // Times `launches` launches of an instance that `instantiate` makes. Drop it afterwards.
   // Returns each launch's runs of kernels, copies and memsets.
-  virtual absl::StatusOr<std::vector<std::vector<NodeRun>>> Time(
+  virtual absl::StatusOr<std::vector<std::vector<DeviceRun>>> Time(
       uint32_t launches, absl::FunctionRef<absl::Status()> instantiate) = 0;
 };
 

@@ -45,6 +45,7 @@ Planner::Planner(const Catalog& catalog, v1::EdgeMode mode, Goal goal, const Pla
 
 absl::Status Planner::Append(const NodeList& nodes, int first, v1::Snapshot& plan) {
   if (nodes_.empty()) nodes_.reserve(nodes.size());
+  appending_ = &nodes;
   const absl::Status planned = PlanScope(nodes, first, top_level_, plan);
   previous_ = nullptr;
   GG_RETURN_IF_ERROR(planned);
@@ -177,11 +178,12 @@ absl::Status Planner::NoteUses(const v1::SnapshotNode& node) {
 absl::StatusOr<Planner::PlannedNode> Planner::FindSibling(const std::string& name,
                                                           const Scope& scope) const {
   const auto found = nodes_.find(name);
-  if (found == nodes_.end()) {
+  // A node of a later body has not been planned yet.
+  if (found == nodes_.end() && PathToNode(*appending_, name).empty()) {
     return Invalid("There is no node ", Quote(name), " among its siblings.",
                    DidYouMeanKey(name, nodes_));
   }
-  if (found->second.scope != scope.serial) {
+  if (found == nodes_.end() || found->second.scope != scope.serial) {
     return Invalid("It cannot wait for ", Quote(name), ", which is in another body. ",
                    "Edges join siblings only: put the edge between their containers.");
   }

@@ -78,6 +78,8 @@ class Planner {
   bool infer_;
   Goal goal_;
   const Planner* previous_;
+  // The top level, during Append.
+  const NodeList* appending_ = nullptr;
   uint32_t next_id_;
   uint32_t next_scope_ = 1;
   Scope top_level_;

@@ -97,9 +97,9 @@ TEST_P(Buffers, AreListedInPages) {
 }
 
 TEST_P(Buffers, AGraphThatIsRefusedLeavesNoneBehind) {
-  const auto graph = context().CreateGraph(Yaml(R"(
-buffers: [{name: ramp, type: f32, count: 2}]
-nodes: [{name: up, kernel: {function: increment, args: [rmap]}}])"));
+  const auto graph = context().CreateGraph(client::GraphBuilder("g")
+                                               .Add(BufferOf<float>("ramp", 2))
+                                               .Add(client::Kernel("up", "increment", {"rmap"})));
   EXPECT_THAT(graph, FailsWith(kInvalidArgument, "Did you mean `ramp`?"));
   EXPECT_THAT(DetailOf(graph.status(), Detail::kField),
               testing::StartsWith("graph.nodes[0].kernel.args[0]"));

@@ -11,16 +11,16 @@
 
 namespace gpugraph::test {
 
-inline const absl::Status& StatusOf(const absl::Status& status) { return status; }
+inline absl::Status StatusOf(const absl::Status& status) { return status; }
 
 template <typename T>
-const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
+absl::Status StatusOf(const absl::StatusOr<T>& result) {
   return result.status();
 }
 
 // Matches a failure with this code whose message holds `text`.
 MATCHER_P2(FailsWith, code, text, "") {
-  const absl::Status& status = StatusOf(arg);
+  const absl::Status status = StatusOf(arg);
   *result_listener << status;
   return status.code() == code && status.message().find(text) != std::string::npos;
 }
@@ -36,7 +36,9 @@ MATCHER_P(BlamesField, field, "") {
 #define ASSERT_OK(expression) ASSERT_EQ(::gpugraph::test::StatusOf(expression), absl::OkStatus())
 #define EXPECT_OK(expression) EXPECT_EQ(::gpugraph::test::StatusOf(expression), absl::OkStatus())
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.
 #define ASSERT_OK_AND_ASSIGN(target, expression)    \
   auto GG_CONCAT(result_, __LINE__) = (expression); \
   ASSERT_OK(GG_CONCAT(result_, __LINE__));          \
   target = *std::move(GG_CONCAT(result_, __LINE__))
+// NOLINTEND(bugprone-macro-parentheses)

@@ -130,12 +130,12 @@ class CpuGraph final : public DeviceGraph {
     return absl::FromChrono(std::chrono::steady_clock::now() - start);
   }
 
-  absl::StatusOr<std::vector<std::vector<NodeRun>>> Time(
+  absl::StatusOr<std::vector<std::vector<DeviceRun>>> Time(
       uint32_t launches, absl::FunctionRef<absl::Status()> instantiate) override {
     GG_RETURN_IF_ERROR(instantiate());
-    std::vector<std::vector<NodeRun>> timed(launches);
+    std::vector<std::vector<DeviceRun>> timed(launches);
     size_t total = 0;
-    for (std::vector<NodeRun>& runs : timed) {
+    for (std::vector<DeviceRun>& runs : timed) {
       GG_RETURN_IF_ERROR(RunOnce(&runs));
       GG_RETURN_IF_ERROR(CheckTimedRuns(total += runs.size()));
     }
@@ -148,7 +148,7 @@ class CpuGraph final : public DeviceGraph {
     uint32_t default_value = 0;
   };
 
-  absl::Status RunOnce(std::vector<NodeRun>* runs) {
+  absl::Status RunOnce(std::vector<DeviceRun>* runs) {
     GG_RETURN_IF_ERROR(Upload());
     for (Condition& condition : conditions_) condition.value = condition.default_value;
     if (executor_.Run(bodies_.front(), runs)) return absl::OkStatus();

@@ -41,7 +41,7 @@ Executor::~Executor() {
   for (std::thread& helper : helpers_) helper.join();
 }
 
-bool Executor::Run(Body& top_level, std::vector<NodeRun>* runs) {
+bool Executor::Run(Body& top_level, std::vector<DeviceRun>* runs) {
   const absl::MutexLock lock(&mutex_);
   runs_ = runs;
   done_ = false;

@@ -33,7 +33,7 @@ class Executor {
 
   // Returns false if a kernel faulted. If `runs` is not null, it gets the times of the nodes, up to
   // one more than kMaxTimedRuns.
-  bool Run(Body& top_level, std::vector<NodeRun>* runs);
+  bool Run(Body& top_level, std::vector<DeviceRun>* runs);
 
  private:
   void Help();
@@ -46,7 +46,7 @@ class Executor {
   absl::CondVar work_;
   absl::CondVar progress_;
   std::deque<Node*> ready_ ABSL_GUARDED_BY(mutex_);
-  std::vector<NodeRun>* runs_ ABSL_GUARDED_BY(mutex_) = nullptr;
+  std::vector<DeviceRun>* runs_ ABSL_GUARDED_BY(mutex_) = nullptr;
   bool done_ ABSL_GUARDED_BY(mutex_) = false;
   bool faulted_ ABSL_GUARDED_BY(mutex_) = false;
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;

@@ -177,15 +177,15 @@ class CudaGraph final : public DeviceGraph {
     return absl::Milliseconds(milliseconds);
   }
 
-  absl::StatusOr<std::vector<std::vector<NodeRun>>> Time(
+  absl::StatusOr<std::vector<std::vector<DeviceRun>>> Time(
       uint32_t launches, absl::FunctionRef<absl::Status()> instantiate) override {
     GG_ASSIGN_OR_RETURN(const std::vector<NumberedNode> numbered, NumberAsInstance(*this));
     GG_ASSIGN_OR_RETURN(const auto tracer, Tracer::Start());
     const absl::Cleanup drop_before_tracer = [this] { DropInstance(); };
     GG_RETURN_IF_ERROR(instantiate());
-    std::vector<std::vector<NodeRun>> timed(launches);
+    std::vector<std::vector<DeviceRun>> timed(launches);
     size_t total = 0;
-    for (std::vector<NodeRun>& runs : timed) {
+    for (std::vector<DeviceRun>& runs : timed) {
       // One by one, as the records of bodies do not say which launch they belong to.
       GG_RETURN_IF_ERROR(Launch(1).status());
       GG_ASSIGN_OR_RETURN(const std::vector<TracedRun> traced, tracer->Take());

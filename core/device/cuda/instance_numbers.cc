@@ -23,9 +23,9 @@ absl::StatusOr<std::vector<NumberedNode>> NumberAsInstance(const DeviceGraph& gr
   return numbered;
 }
 
-absl::StatusOr<std::vector<NodeRun>> MatchRuns(const std::vector<NumberedNode>& nodes,
-                                               const std::vector<TracedRun>& traced) {
-  std::vector<NodeRun> runs;
+absl::StatusOr<std::vector<DeviceRun>> MatchRuns(const std::vector<NumberedNode>& nodes,
+                                                 const std::vector<TracedRun>& traced) {
+  std::vector<DeviceRun> runs;
   for (const TracedRun& run : traced) {
     if (run.node_number >= nodes.size()) continue;
     // In a body the driver turns copies and memsets into kernels, so any record may be theirs.

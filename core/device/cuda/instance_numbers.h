@@ -22,7 +22,7 @@ absl::StatusOr<std::vector<NumberedNode>> NumberAsInstance(const DeviceGraph& gr
 
 // Refuses records that do not fit their nodes, so that a driver that numbers them in another way
 // gives an error and not wrong times.
-absl::StatusOr<std::vector<NodeRun>> MatchRuns(const std::vector<NumberedNode>& nodes,
-                                               const std::vector<TracedRun>& traced);
+absl::StatusOr<std::vector<DeviceRun>> MatchRuns(const std::vector<NumberedNode>& nodes,
+                                                 const std::vector<TracedRun>& traced);
 
 }  // namespace gpugraph::cuda

@@ -85,6 +85,8 @@ std::vector<SampleCall> EveryCall(const std::string& device) {
       {"GetSummary", "snapshot { graph: '@/graphs/g' }"},
       {"GetSnapshot", "snapshot { graph: '@/graphs/g' }"},
       {"GetNode", "snapshot { graph: '@/graphs/g' } node: 'copy'"},
+      {"GetProfile", "snapshot { graph: '@/graphs/g' } include_timeline: true"},
+      {"WatchGraphs", "", false},  // it never ends, so it is cancelled
       {"CheckGraph", "snapshot { graph: '@/graphs/g' }"},
       {"DiffGraphs", "before { graph: 'g' } after { graph: 'twin' min_revision: 2 }"},
       {"DeleteGraph", "name: '@/graphs/twin'"},
@@ -132,6 +134,7 @@ RawReply CallRaw(const std::shared_ptr<grpc::Channel>& channel, const SampleCall
     grpc::Slice whole;
     message.DumpToSingleSlice(&whole);
     reply.bytes.append(whole.begin(), whole.end());
+    if (call.method == "WatchGraphs") context.TryCancel();
   }
   stream->Finish(&reply.status, &queue);
   completes();
