@@ -9,12 +9,11 @@
 #include <sstream>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/formats/graph_file/yaml_text.h"
 
 namespace gpugraph::graph_file {
 namespace {
@@ -121,25 +120,16 @@ class TreeBuilder : public YAML::EventHandler {
   uint64_t aliased_values_ = 0;
 };
 
-// The two usual causes, for which the parser's own words do not help.
-absl::string_view SyntaxHint(absl::string_view text, const YAML::Mark& mark) {
-  const size_t at = mark.pos;
-  if (at == 0 || at >= text.size()) return "";
-  if (text[at] == '[' && absl::ascii_isalnum(text[at - 1])) {
-    return " Inside [] or {}, put a range in quotes, as in \"x[2:6]\".";
-  }
-  const absl::string_view line = text.substr(text.rfind('\n', at - 1) + 1);
-  const absl::string_view indent = line.substr(0, line.find_first_not_of(" \t"));
-  return absl::StrContains(indent, '\t') ? " Indent with spaces, not tabs." : "";
-}
-
 }  // namespace
 
-absl::StatusOr<YamlTree> ParseYaml(absl::string_view text, absl::string_view path) {
-  text = StripByteOrderMark(text);  // so that the parser's positions are those of `text`
+absl::StatusOr<YamlTree> ParseYaml(absl::string_view saved, absl::string_view path) {
+  if (const absl::Status bulk = CheckBulk(saved); !bulk.ok()) {
+    return Invalid(Printable(path), ": ", bulk.message());
+  }
+  const std::string text = ForYamlCpp(saved);
   YamlTree tree;
   try {
-    std::istringstream stream{std::string(text)};
+    std::istringstream stream(text);
     YAML::Parser parser(stream);
     TreeBuilder builder(text, tree);
     // yaml-cpp yields empty documents without end at a stray comma, so the count is bounded.
@@ -150,7 +140,7 @@ absl::StatusOr<YamlTree> ParseYaml(absl::string_view text, absl::string_view pat
   } catch (const YAML::Exception& error) {
     return Invalid(AtLine(path, error.mark.line + 1,
                           absl::StrCat("This is not valid YAML or JSON: ", Printable(error.msg),
-                                       ".", SyntaxHint(text, error.mark))));
+                                       ".", SyntaxAdvice(text, error.mark.pos))));
   }
   if (tree.empty()) return Invalid(Printable(path), ": The file is empty.");
   return tree;

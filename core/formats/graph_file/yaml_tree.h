@@ -28,7 +28,7 @@ struct YamlNode {
 // The root comes first.
 using YamlTree = std::deque<YamlNode>;
 
-absl::StatusOr<YamlTree> ParseYaml(absl::string_view text, absl::string_view path);
+absl::StatusOr<YamlTree> ParseYaml(absl::string_view saved, absl::string_view path);
 
 // "path:line: message".
 std::string AtLine(absl::string_view path, uint32_t line, absl::string_view message);

@@ -161,6 +161,15 @@ TEST(GraphFile, ExamplesReadTheSameWithCrlfAndAByteOrderMark) {
   EXPECT_GE(examples, 11);
 }
 
+TEST(GraphFile, ReadsLinesThatEndInCrAndJsonsEscapes) {
+  EXPECT_EQ(SpecOf("# old Mac\rnodes:\r  - {name: n, empty: {}}\r"),
+            Spec("nodes {name: 'n' empty {}}"));
+  ASSERT_OK_AND_ASSIGN(
+      const GraphFile file,
+      ParseGraphFile(R"({"name": "\ud83d\ude00 \u00e9 \\ud83d\\ude00", "nodes": []})", "g.json"));
+  EXPECT_EQ(file.spec.name(), "\U0001F600 \u00e9 \\ud83d\\ude00");
+}
+
 TEST(GraphFile, ReadsModulesAndCollectsTemplates) {
   const test::TempDir dir;
   const std::filesystem::path source = dir.Write("k.CU", "\xEF\xBB\xBF// mine");

@@ -75,6 +75,8 @@ TEST(GraphFileMistake, FilesThatAreNotGraphFiles) {
   EXPECT_THAT(ErrorOf("streams: []\nversion: 2"), HasSubstr(":2: This file is of version 2"));
   EXPECT_THAT(ErrorOf("name: caf\xE9\nnodes: []"), HasSubstr(":1: This text is not UTF-8"));
   EXPECT_THAT(NodeError("kernel: {function: f, args: [input[0:2]]}"), HasSubstr("in quotes"));
+  EXPECT_THAT(ErrorOf("nodes:\n\u00A0 - {name: a}"), HasSubstr("no-break space"));
+  EXPECT_THAT(ErrorOf("```yaml\nnodes: []"), HasSubstr("The line is ````yaml`"));
   EXPECT_THAT(ErrorOf("modules: [{name: m, ptx: k.ptx}]"), HasSubstr("`file: k.ptx`"));
   EXPECT_THAT(ErrorOf("modules: [{name: m, file: no.cu}]"), HasSubstr(":1: Cannot read no.cu"));
   EXPECT_THAT(ErrorOf("\"\\e[2J\": 1"), HasSubstr("`\\x1b[2J`"));
@@ -91,6 +93,7 @@ TEST(GraphFileLimit, Nesting) {
   EXPECT_EQ(ErrorOf(nested(kMaxNesting)), "");
   EXPECT_THAT(ErrorOf(nested(kMaxNesting + 1)), HasSubstr("more than 24 levels"));
   EXPECT_THAT(ErrorOf("nodes: " + std::string(10'000, '[')), HasSubstr("more than 128 levels"));
+  EXPECT_THAT(ErrorOf(std::string(1'000'000, '[')), HasSubstr("nests far too deeply"));
 }
 
 TEST(GraphFileLimit, Aliases) {
@@ -107,6 +110,7 @@ TEST(GraphFileLimit, Size) {
   const std::filesystem::path path = dir.Write("large.yaml", "");
   std::filesystem::resize_file(path, kMaxGraphFileBytes + 1);
   EXPECT_THAT(ReadGraphFile(path), test::FailsWith(absl::StatusCode::kInvalidArgument, "64 MiB"));
+  EXPECT_THAT(ErrorOf(std::string(8'000'001, ',')), HasSubstr("limit of 8,000,000 values"));
 }
 
 TEST(GraphFileMistake, AnyDamagedFileIsReadOrRefusedByName) {
