@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
@@ -45,6 +46,10 @@ class TreeBuilder : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     if (!IsUtf8(value)) throw Refusal{mark, "This text is not UTF-8. Save the file as UTF-8."};
+    if (tag != "!" && absl::StartsWith(value, "\u00A0")) {
+      throw Refusal{mark,
+                    "This line holds a no-break space, which YAML does not take for a space."};
+    }
     const char first = static_cast<size_t>(mark.pos) < text_.size() ? text_[mark.pos] : '\0';
     const auto styled = first == '"' || first == '\'' ? YamlNode::kQuoted : YamlNode::kBlock;
     YamlNode& node = Open(tag == "!" ? styled : YamlNode::kPlain, mark, anchor);
