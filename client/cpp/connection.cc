@@ -40,6 +40,10 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
 
 absl::Status FromGrpc(const grpc::Status& status) {
   if (status.ok()) return absl::OkStatus();
+  // The daemon's own failures have details. gRPC's are bare words, such as "Socket closed".
+  if (status.error_code() == grpc::StatusCode::UNAVAILABLE && status.error_details().empty()) {
+    return absl::UnavailableError("The connection to gpugraphd failed: " + status.error_message());
+  }
   return FromWire({status.error_code(), status.error_message(), status.error_details()});
 }
 

@@ -13,7 +13,6 @@
 #include <cstring>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
@@ -85,18 +84,16 @@ absl::Status PrivateDaemon::Spawn(std::vector<std::string> arguments) {
   int input[2] = {-1, -1};
   int output[2] = {-1, -1};
   const bool piped = pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0;
-  stdin_ = input[1];
-  stdout_ = output[0];
-  const absl::Cleanup close_its_ends = [&] {
-    close(input[0]);
-    close(output[1]);
-  };
+  stdin_ = Descriptor(input[1]);
+  stdout_ = Descriptor(output[0]);
+  const Descriptor its_input(input[0]);
+  const Descriptor its_output(output[1]);
   if (!piped) return CannotStart(std::strerror(errno));
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, input[0], STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&files, output[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&files, its_input.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, its_output.get(), STDOUT_FILENO);
   // In a group of its own, a terminal's Ctrl-C reaches only this process, which decides when the
   // daemon stops. It must not inherit the signals that this process blocks or ignores.
   posix_spawnattr_t attributes;
@@ -127,10 +124,10 @@ absl::Status PrivateDaemon::AwaitListeners(size_t count) {
     if (absl::Now() > deadline) {
       return CannotStart("it is not serving after " + absl::FormatDuration(kStartTimeout));
     }
-    pollfd output = {.fd = stdout_, .events = POLLIN};
+    pollfd output = {.fd = stdout_.get(), .events = POLLIN};
     if (poll(&output, 1, /*timeout=*/1000) <= 0) continue;
     char next = 0;
-    if (read(stdout_, &next, 1) != 1) return CannotStart("it exited before it served");
+    if (read(stdout_.get(), &next, 1) != 1) return CannotStart("it exited before it served");
     if (next != '\n') {
       line += next;
       continue;
@@ -145,9 +142,8 @@ absl::Status PrivateDaemon::AwaitListeners(size_t count) {
 
 absl::Status PrivateDaemon::Stop() {
   const int status = pid_ == 0 ? 0 : Terminate(std::exchange(pid_, 0));
-  for (int* pipe : {&stdin_, &stdout_}) {
-    if (*pipe >= 0) close(std::exchange(*pipe, -1));
-  }
+  stdin_ = Descriptor();
+  stdout_ = Descriptor();
   std::error_code ignored;
   if (!directory_.empty()) std::filesystem::remove_all(std::exchange(directory_, {}), ignored);
   if (status == 0) return absl::OkStatus();

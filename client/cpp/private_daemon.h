@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/base/descriptor.h"
 
 namespace gpugraph::client {
 
@@ -46,8 +47,8 @@ class PrivateDaemon {
   std::filesystem::path directory_;
   std::vector<std::string> addresses_;
   pid_t pid_ = 0;
-  int stdin_ = -1;
-  int stdout_ = -1;
+  Descriptor stdin_;
+  Descriptor stdout_;
 };
 
 }  // namespace gpugraph::client
