@@ -4,9 +4,11 @@ gpugraph_program(gpugraph
   CLI11::CLI11
   gpugraph_checks
   gpugraph_client
+  gpugraph_diff
   gpugraph_dot_dump
   gpugraph_graph_file
   gpugraph_outline
+  gpugraph_picture
   gpugraph_profile
   gpugraph_snapshot
   gpugraph_trace

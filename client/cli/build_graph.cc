@@ -39,8 +39,8 @@ std::string FinishedText(const v1::Fault& fault) {
        ++i) {
     last.push_back(Quote(fault.finished(i)));
   }
-  return absl::StrCat("  ", Count(fault.finished_count(), "node"), " had finished: ",
-                      last.size() < fault.finished_count() ? "..., " : "",
+  return absl::StrCat("  ", Count(fault.finished_count(), "node"),
+                      " had finished: ", last.size() < fault.finished_count() ? "..., " : "",
                       absl::StrJoin(last, ", "), ".\n");
 }
 

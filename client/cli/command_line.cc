@@ -106,8 +106,14 @@ absl::StatusOr<Invocation> ParseCommandLine(const std::vector<std::string>& argu
     commands.emplace_back(&parser, std::move(command));
   }
 
+  // CLI11 takes the words from the back. `help run` is `run --help`.
+  std::vector<std::string> words(arguments.rbegin(), arguments.rend());
+  if (!words.empty() && words.back() == "help") {
+    words.pop_back();
+    words.insert(words.begin(), "--help");
+  }
   try {
-    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+    app.parse(std::move(words));
   } catch (const CLI::CallForVersion& version) {
     return Invocation{.help = absl::StrCat(version.what(), "\n")};
   } catch (const CLI::CallForHelp&) {

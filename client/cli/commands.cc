@@ -5,6 +5,9 @@ namespace gpugraph::cli {
 // Each is defined in the file of its command's name.
 std::unique_ptr<Command> NewRun();
 std::unique_ptr<Command> NewShow();
+std::unique_ptr<Command> NewCheck();
+std::unique_ptr<Command> NewDiff();
+std::unique_ptr<Command> NewDraw();
 std::unique_ptr<Command> NewProfile();
 std::unique_ptr<Command> NewList();
 std::unique_ptr<Command> NewDevices();
@@ -15,6 +18,9 @@ std::vector<std::unique_ptr<Command>> AllCommands() {
   for (const auto make : {
            NewRun,
            NewShow,
+           NewCheck,
+           NewDiff,
+           NewDraw,
            NewProfile,
            NewList,
            NewDevices,

@@ -66,11 +66,10 @@ class ListCommand : public Command {
       }
       for (const v1::Graph& graph : holdings.graphs) {
         graphs.Append(ResourceJson(server, graph));
-        rows.push_back({servers.addresses().size() > 1 ? server : "",
-                        std::string(ShortName(graph.name())), graph.device_id(),
-                        Grouped(graph.node_count()), Grouped(graph.revision()),
-                        Grouped(graph.launch_count()), StateWords(graph.context_state()),
-                        graph.name()});
+        rows.push_back(
+            {servers.addresses().size() > 1 ? server : "", std::string(ShortName(graph.name())),
+             graph.device_id(), Grouped(graph.node_count()), Grouped(graph.revision()),
+             Grouped(graph.launch_count()), StateWords(graph.context_state()), graph.name()});
       }
     }
     output.json().Set("graphs", graphs).Set("contexts", contexts);

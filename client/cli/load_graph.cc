@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/formats/dot_dump/dot_dump.h"
 #include "core/graph/offline_plan.h"
+#include "core/snapshot/summary.h"
 
 namespace gpugraph::cli {
 namespace {
@@ -55,6 +56,26 @@ absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& serv
   GG_ASSIGN_OR_RETURN(graph.file, ParseGraphFile(*text, argument));
   GG_ASSIGN_OR_RETURN(graph.snapshot, PlanFile(*graph.file));
   return graph;
+}
+
+absl::Status CheckNotTheInput(const std::string& output, const std::string& input) {
+  std::error_code either_is_missing;
+  if (!std::filesystem::equivalent(output, input, either_is_missing)) return absl::OkStatus();
+  return Invalid("Writing ", Printable(output), " would overwrite the graph. Choose another name.");
+}
+
+JsonObject GraphJson(const LoadedGraph& graph) {
+  JsonObject json;
+  json.Set("summary", Summarize(graph.snapshot));
+  if (!graph.resource_name.empty()) json.Set("resource_name", graph.resource_name);
+  return json;
+}
+
+std::string StaleText(const LoadedGraph& graph) {
+  const v1::SnapshotInfo& info = graph.snapshot.info();
+  if (!info.stale()) return "";
+  return absl::StrCat("The snapshot of ", Quote(info.name()), " is stale. ",
+                      Printable(info.stale_reason()), "\n\n");
 }
 
 absl::StatusOr<GraphFile> LoadGraphFile(const std::string& path) {

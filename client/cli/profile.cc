@@ -1,11 +1,11 @@
 // gpugraph profile
+#include "core/analysis/profile/profile.h"
+
 #include "client/cli/build_graph.h"
 #include "client/cli/command.h"
 #include "client/cli/device_report.h"
-#include "client/cli/load_graph.h"
-#include "core/analysis/profile/profile.h"
+#include "client/cli/live_graph.h"
 #include "core/base/file.h"
-#include "core/base/resource_name.h"
 #include "core/base/text.h"
 #include "core/formats/trace/trace.h"
 #include "core/snapshot/summary.h"
@@ -16,41 +16,25 @@ namespace {
 class ProfileCommand : public Command {
  public:
   Usage Describe() override {
-    return {"profile",
-            "Launch a graph several times, and time each node",
-            {{"GRAPH", "", "A graph file, or the name of a graph on the server", Into(graph_)},
-             DeviceFlag(device_),
-             {"--launches", "N", "How many launches to time (default 20)",
-              Into(options_.launches, 1)},
-             {"--trace", "FILE", "Write a trace that Perfetto opens", Into(trace_)},
-             TimeoutFlag(options_.timeout)},
-            "  gpugraph profile examples/graphs/heat.yaml --launches 100 --trace heat.trace.json"};
+    return {
+        "profile",
+        "Launch a graph several times, and time each node",
+        {{"GRAPH", "", "A graph file, or the name of a graph on the server", Into(graph_)},
+         DeviceFlag(device_),
+         {"--launches", "N", "How many launches to time (default 20)", Into(options_.launches, 1)},
+         {"--trace", "FILE", "Write a trace that Perfetto opens", Into(trace_)},
+         TimeoutFlag(options_.timeout)},
+        "  gpugraph profile examples/graphs/heat.yaml --launches 100 --trace heat.trace.json"};
   }
 
   absl::Status Run(Servers& servers, Output& output) override {
-    std::error_code either_is_missing;
-    if (std::filesystem::equivalent(graph_, trace_, either_is_missing)) {
-      return Invalid("--trace would overwrite the graph file. Give it another name.");
-    }
+    GG_RETURN_IF_ERROR(CheckNotTheInput(trace_, graph_));
     options_.include_timeline = !trace_.empty();
     GG_ASSIGN_OR_RETURN(const LoadedGraph loaded, LoadGraph(graph_, servers));
     output.json().Set("summary", Summarize(loaded.snapshot));
-    if (loaded.file) {
-      if (!CheckBeforeLaunch(loaded.snapshot, output)) return absl::OkStatus();
-      GG_ASSIGN_OR_RETURN(const client::Context* context, servers.CreateContext(device_));
-      GG_ASSIGN_OR_RETURN(const client::Graph graph, BuildGraph(*loaded.file, *context, output));
-      return Measure(graph, *context, output);
-    }
-    if (loaded.resource_name.empty()) {
-      return Invalid(Printable(graph_), " is a DOT dump, which holds no timings and nothing to ",
-                     "run. `gpugraph draw` marks its longest path.");
-    }
-    if (!device_.empty()) return Invalid("--device applies only to a graph file.");
-    GG_ASSIGN_OR_RETURN(const ResourceName name, ParseChildName(loaded.resource_name, kGraphs));
-    GG_ASSIGN_OR_RETURN(const client::Client client, servers.Connect());
-    GG_ASSIGN_OR_RETURN(const auto context, client.OpenContext(std::string(name.context)));
-    GG_ASSIGN_OR_RETURN(const client::Graph graph, context.OpenGraph(std::string(name.id)));
-    return Measure(graph, context, output);
+    if (loaded.file && !CheckBeforeLaunch(loaded.snapshot, output)) return absl::OkStatus();
+    GG_ASSIGN_OR_RETURN(const LiveGraph live, MakeLive(loaded, device_, servers, output));
+    return Measure(live.graph, live.context, output);
   }
 
  private:

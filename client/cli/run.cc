@@ -41,10 +41,9 @@ absl::Status ApplySetting(absl::string_view setting, v1::GraphSpec& spec) {
 std::string ResultText(const v1::LaunchResult& result, const v1::Summary& summary,
                        const v1::Device& device) {
   const uint64_t time = absl::ToInt64Nanoseconds(FromProto(result.device_time()));
-  std::string text = absl::StrCat(
-      Quote(summary.info().name()), " ran ",
-      result.repeat() > 1 ? Count(result.repeat(), "time") : "once", " on ", DeviceLabel(device),
-      " in ", TimeText(time));
+  std::string text = absl::StrCat(Quote(summary.info().name()), " ran ",
+                                  result.repeat() > 1 ? Count(result.repeat(), "time") : "once",
+                                  " on ", DeviceLabel(device), " in ", TimeText(time));
   if (result.repeat() > 1) absl::StrAppend(&text, ", ", TimeText(time / result.repeat()), " each");
   absl::StrAppend(&text, ".\n", Count(summary.total_nodes(), "node"), ", ",
                   Count(summary.total_edges(), "edge"), ", depth ", Grouped(summary.depth()),
@@ -59,21 +58,20 @@ std::string ResultText(const v1::LaunchResult& result, const v1::Summary& summar
 class RunCommand : public Command {
  public:
   Usage Describe() override {
-    return {
-        "run",
-        "Check a graph file, build it on a device, launch it and report",
-        {{"FILE", "", "A graph file, YAML or JSON", Into(path_)},
-         DeviceFlag(device_),
-         {"--repeat", "N", "Launch it N times, back to back", Into(launch_.repeat, 1)},
-         {"--set", "VAR=V", "Give a variable another value. It repeats", Into(settings_), true},
-         {"--print", "BUFFER", "Print a buffer, or a range such as 'x[2:6]'. It repeats",
-          Into(prints_), true},
-         TimeoutFlag(launch_.timeout),
-         {"--serial", "", "Run one node at a time, as a reference", Into(serial_)},
-         {"--trail", "", "As --serial, and name the node that faults or hangs", Into(trail_)},
-         {"--keep", "", "Leave the graph on the --server until its lease ends", Into(keep_)}},
-        "  gpugraph run examples/graphs/axpy.yaml --set a=3 --print out\n"
-        "  gpugraph run examples/graphs/crash.yaml --trail"};
+    return {"run",
+            "Check a graph file, build it on a device, launch it and report",
+            {{"FILE", "", "A graph file, YAML or JSON", Into(path_)},
+             DeviceFlag(device_),
+             {"--repeat", "N", "Launch it N times, back to back", Into(launch_.repeat, 1)},
+             {"--set", "VAR=V", "Give a variable another value. It repeats", Into(settings_), true},
+             {"--print", "BUFFER", "Print a buffer, or a range such as 'x[2:6]'. It repeats",
+              Into(prints_), true},
+             TimeoutFlag(launch_.timeout),
+             {"--serial", "", "Run one node at a time, as a reference", Into(serial_)},
+             {"--trail", "", "As --serial, and name the node that faults or hangs", Into(trail_)},
+             {"--keep", "", "Leave the graph on the --server until its lease ends", Into(keep_)}},
+            "  gpugraph run examples/graphs/axpy.yaml --set a=3 --print out\n"
+            "  gpugraph run examples/graphs/crash.yaml --trail"};
   }
 
   absl::Status Run(Servers& servers, Output& output) override {

@@ -64,18 +64,17 @@ void ReportRejections(const Selections& answers, bool name_servers, Output& outp
 class SelectCommand : public Command {
  public:
   Usage Describe() override {
-    return {
-        "select",
-        "Rank the devices that meet some minimums, and say what the others miss",
-        {{"--min-compute", "X.Y", "Compute capability", IntoVersion(compute_)},
-         {"--min-memory", "SIZE", "Total memory, such as 40GiB", IntoBytes(memory_)},
-         {"--min-multiprocessors", "N", "Multiprocessors", Into(multiprocessors_)},
-         {"--min-threads-per-block", "N", "Threads in a block", Into(threads_)},
-         {"--min-warp-size", "N", "Threads in a warp", Into(warp_size_)},
-         {"--must-map-host-memory", "", "Kernels can address pinned host memory", Into(maps_)},
-         {"--must-be-integrated", "", "It shares its memory with the host", Into(integrated_)}},
-        "  gpugraph select --min-compute 9.0 --min-memory 40GiB\n"
-        "  gpugraph select --min-compute 8.0 --json | jq -r '.devices[0].uuid'"};
+    return {"select",
+            "Rank the devices that meet some minimums, and say what the others miss",
+            {{"--min-compute", "X.Y", "Compute capability", IntoVersion(compute_)},
+             {"--min-memory", "SIZE", "Total memory, such as 40GiB", IntoBytes(memory_)},
+             {"--min-multiprocessors", "N", "Multiprocessors", Into(multiprocessors_)},
+             {"--min-threads-per-block", "N", "Threads in a block", Into(threads_)},
+             {"--min-warp-size", "N", "Threads in a warp", Into(warp_size_)},
+             {"--must-map-host-memory", "", "Kernels can address pinned host memory", Into(maps_)},
+             {"--must-be-integrated", "", "It shares its memory with the host", Into(integrated_)}},
+            "  gpugraph select --min-compute 9.0 --min-memory 40GiB\n"
+            "  gpugraph select --min-compute 8.0 --json | jq -r '.devices[0].uuid'"};
   }
 
   absl::Status Run(Servers& servers, Output& output) override {

@@ -84,7 +84,8 @@ Flag GraphArgument(std::string& graph, const std::string& name) {
 }
 
 Flag DeviceFlag(std::string& device) {
-  return {"--device", "DEVICE", "auto (the best GPU, or cpu if there is none), cpu, cuda:N or a UUID",
+  return {"--device", "DEVICE",
+          "auto (the best GPU, or cpu if there is none), cpu, cuda:N or a UUID",
           [&device](const std::string& given) {
             return IsUtf8(given) ? Into(device)(given) : Invalid("It is not UTF-8.");
           }};
