@@ -1,3 +1,3 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 gpugraph_test(cli gpugraph_client nlohmann_json::nlohmann_json)
-add_dependencies(cli_test gpugraph)
+add_dependencies(cli_test gpugraph gpugraphd)

@@ -53,11 +53,14 @@ Outcome RunningCli::Wait() {
   int status = 0;
   if (pid_ == 0 || waitpid(pid_, &status, 0) != pid_) return {.status = -1};
   EXPECT_TRUE(std::filesystem::is_empty(tmpdir()));
-  const auto read = [&](const char* name) {
-    return ReadFile(output_.path() / name, size_t{1} << 30).value_or("");
-  };
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read("out"),
-          read("err")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          TextOf(output_.path() / "out"), TextOf(output_.path() / "err")};
+}
+
+std::string TextOf(const std::filesystem::path& path) {
+  const absl::StatusOr<std::string> text = ReadFile(path, size_t{1} << 30);
+  EXPECT_TRUE(text.ok()) << text.status();
+  return text.value_or("");
 }
 
 }  // namespace gpugraph::test

@@ -42,9 +42,15 @@ inline Outcome Cli(std::vector<std::string> arguments) {
   return RunningCli(std::move(arguments)).Wait();
 }
 
+// Fails the test if the file cannot be read.
+std::string TextOf(const std::filesystem::path& path);
+
 // The path of examples/graphs/NAME.yaml.
 inline std::string Example(const std::string& name) {
   return ExamplePath("graphs/" + name + ".yaml");
 }
+
+// The path of tests/data/dot/NAME.dot.
+inline std::string Dump(const std::string& name) { return DataPath("dot/" + name + ".dot"); }
 
 }  // namespace gpugraph::test

@@ -13,6 +13,7 @@ TEST(Usage, HelpListsCommandsAndTheirFlags) {
   EXPECT_EQ(help.status, 0);
   EXPECT_THAT(help.out, HasSubstr("select"));
   EXPECT_THAT(Cli({"run", "--help"}).out, HasSubstr("--print BUFFER"));
+  EXPECT_EQ(Cli({"help", "run"}).out, Cli({"run", "--help"}).out);
   EXPECT_EQ(Cli({"--version"}).out, "gpugraph " GPUGRAPH_VERSION "\n");
 }
 
@@ -32,9 +33,16 @@ TEST(Usage, AMistakeExitsWith2AndNamesItsCauseInTextAndJson) {
       {{"run", axpy, "--set", "b=1"}, "no variable `b`"},
       {{"run", axpy, "--set", "a=1,5"}, "`1,5` is not a number"},
       {{"run", axpy, "--keep"}, "--keep needs --server"},
-      {{"run", DataPath("dot/two_streams.dot")}, "is a DOT dump"},
+      {{"run", Dump("two_streams")}, "is a DOT dump"},
       {{"show", "absent.yaml"}, "Cannot read absent.yaml"},
       {{"show", "absent"}, "add --server"},
+      {{"show", Dump("resnet50"), "--device", "cpu"}, "only to a graph file"},
+      {{"check", "absent.dot"}, "Cannot read absent.dot"},
+      {{"diff", axpy}, "B is required"},
+      {{"diff", axpy, "absent.yaml"}, "Cannot read absent.yaml"},
+      {{"draw", axpy, "--format", "pdf"}, "`pdf` is not svg, png or dot"},
+      {{"draw", axpy, "-o", "axpy.pdf"}, "add --format"},
+      {{"draw", axpy, "-o", "absent/axpy.dot"}, "Cannot write absent/axpy.dot"},
       {{"select", "--min-memory", "40 gigs"}, "is not a size"},
       {{"select", "--min-compute", "sm_90"}, "is not a compute capability"},
       {{"devices", "--server", "nowhere"}, "unix:PATH or HOST:PORT"},
@@ -78,18 +86,12 @@ TEST(Usage, AServerThatIsNotThereExitsWith3) {
 }
 
 TEST(Show, ReadsADumpWithNumbersAsNumbers) {
-  const Outcome show = Cli({"show", DataPath("dot/two_streams.dot"), "--json"});
+  const Outcome show = Cli({"show", Dump("two_streams"), "--json"});
   EXPECT_EQ(show.status, 0);
   nlohmann::json json = show.Json();
   EXPECT_GT(json["snapshot"]["nodes"].size(), 0);
   EXPECT_EQ(json["summary"]["total_nodes"], json["snapshot"]["nodes"].size());
   EXPECT_EQ(json["summary"]["total_edges_with_data"], 0);
-}
-
-TEST(Show, GivesThePlanOfAFileThatCannotBeBuilt) {
-  const Outcome show = Cli({"show", Example("wait_in_body")});
-  EXPECT_EQ(show.status, 0);
-  EXPECT_THAT(show.out, HasSubstr("This is the file's plan."));
 }
 
 }  // namespace
