@@ -13,6 +13,8 @@ std::variant<DaemonFlags, int> ParseDaemonFlags(int argc, char** argv) {
                  "$XDG_RUNTIME_DIR")
       ->type_name("ADDRESS")
       ->allow_extra_args(false);
+  app.add_option("--http", flags.http, "Serve the dashboard, its API and /metrics, on loopback")
+      ->type_name("HOST:PORT");
   app.add_flag("--expose-addresses", flags.expose_addresses,
                "Put the addresses of copies into snapshots");
   app.add_flag("--exit-with-parent", flags.exit_with_parent, "Stop when standard input ends");

@@ -1,6 +1,7 @@
 // gpugraphd's command line.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -9,6 +10,7 @@ namespace gpugraph {
 
 struct DaemonFlags {
   std::vector<std::string> listen;
+  std::optional<std::string> http;
   bool expose_addresses = false;
   bool exit_with_parent = false;
   bool quiet = false;

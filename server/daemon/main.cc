@@ -7,8 +7,11 @@
 #include <thread>
 
 #include "absl/time/clock.h"
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "server/daemon/flags.h"
+#include "server/http/http_server.h"
+#include "server/http/routes.h"
 #include "server/rpc/listener.h"
 #include "server/rpc/rpc_server.h"
 
@@ -47,6 +50,19 @@ void AwaitStop(const Descriptor& signals, bool exit_with_parent) {
   }
 }
 
+// Null without --http.
+absl::StatusOr<std::unique_ptr<http::HttpServer>> StartHttp(Registry& registry,
+                                                            const DaemonFlags& flags) {
+  if (!flags.http) return nullptr;
+  GG_ASSIGN_OR_RETURN(http::Routes routes, http::AllRoutes(registry));
+  return http::HttpServer::Start(*flags.http, std::move(routes));
+}
+
+int CannotServe(const absl::Status& failure) {
+  std::cerr << "gpugraphd: " << failure.message() << "\n";
+  return absl::IsInvalidArgument(failure) ? 2 : 1;
+}
+
 int Serve(DaemonFlags flags) {
   const Descriptor signals = CatchStopSignals();
   // Abseil's default in a distribution's build, and dearer than the locks themselves.
@@ -56,13 +72,13 @@ int Serve(DaemonFlags flags) {
   if (!flags.quiet) options.observer = LogContext;
   Registry registry(std::move(options));
   const auto server = RpcServer::Start(registry, flags.listen);
-  if (!server.ok()) {
-    std::cerr << "gpugraphd: " << server.status().message() << "\n";
-    return absl::IsInvalidArgument(server.status()) ? 2 : 1;
-  }
+  if (!server.ok()) return CannotServe(server.status());
+  const auto web = StartHttp(registry, flags);
+  if (!web.ok()) return CannotServe(web.status());
   for (const std::string& address : (*server)->addresses()) {
     std::cout << "listening on " << address << '\n' << std::flush;
   }
+  if (*web != nullptr) std::cout << "dashboard at " << (*web)->url() << '\n' << std::flush;
   // A driver can take seconds to start, and a fleet's first query waits only two.
   const std::jthread warm_up([&] {
     if (!flags.exit_with_parent) registry.devices().List();

@@ -1,0 +1,91 @@
+// A graph as nested boxes: nodes, bodies, repeated blocks, and ranges of a scope too long to draw.
+import type {Block, Repeat, Scope} from '../api/view';
+import {count, grouped} from '../format';
+import type {Model, Vertex} from './model';
+
+// dagre lays out this many boxes in a fraction of a second.
+const MOST_PARTS = 250;
+const MOST_RANGES = 100;
+
+export interface Box {
+  /** The same for as long as its nodes exist. */
+  key: string;
+  kind: 'node' | 'container' | 'body' | 'repeat' | 'range';
+  title: string;
+  detail: string;
+  /** The siblings that it covers, without the nodes in their bodies. */
+  members: Vertex[];
+  /** For a node or a container. */
+  vertex?: Vertex;
+  copies: number;
+  /** What opening it shows: for a repeat, one of its copies. Absent for a plain node. */
+  parts?: (copy: number) => Box[];
+}
+
+/** Boxes that are alike but for their nodes. */
+function group(kind: Box['kind'], members: Vertex[], title: string, detail: string): Box {
+  const key = `${kind}-${members[0]?.node.id}-${members.length}`;
+  return {key, kind, title, detail, members, copies: 1};
+}
+
+function inRanges(boxes: Box[]): Box[] {
+  if (boxes.length <= MOST_PARTS) return boxes;
+  let size = 10;
+  while (boxes.length > size * MOST_RANGES) size *= 10;
+  return Array.from({length: Math.ceil(boxes.length / size)}, (_, i) => {
+    const parts = boxes.slice(i * size, (i + 1) * size);
+    const members = parts.flatMap((part) => part.members);
+    const first = members[0]?.node.name ?? parts[0]?.title;
+    const range = group('range', members, count(members.length, 'node'), `from ${first}`);
+    return {...range, key: `range-${parts[0]?.key}-${size}`, parts: () => inRanges(parts)};
+  });
+}
+
+function nodeBox(model: Model, vertex: Vertex): Box {
+  const {node, label, bodies} = vertex;
+  // A dump's kernels are named after what they do, so their launch sizes tell more.
+  const imported = model.view.summary.info.origin === 'ORIGIN_IMPORTED';
+  const detail = (imported && label.launch) || label.action;
+  const box = {...group(bodies.length ? 'container' : 'node', [vertex], node.name, detail), vertex};
+  const [first] = bodies;
+  if (!first) return box;
+  if (bodies.length === 1 && !first.name) return {...box, parts: () => scopeBoxes(model, first)};
+  const bodyBox = (body: Scope, i: number): Box => ({
+    ...group('body', model.at(body.order), body.name ?? '', count(body.order.length, 'node')),
+    key: `body-${node.id}-${i}`,
+    parts: () => scopeBoxes(model, body),
+  });
+  return {...box, parts: () => inRanges(bodies.map(bodyBox))};
+}
+
+function repeatBox(model: Model, order: Vertex[], repeat: Repeat, shift: number): Box {
+  const {nodes_per_copy: size, copies} = repeat;
+  const members = order.slice(repeat.begin + shift, repeat.begin + shift + size * copies);
+  const what = size === 1 ? members[0]?.node.name : count(size, 'node');
+  const from = size === 1 ? '' : `from ${members[0]?.node.name}`;
+  return {
+    ...group(
+      'repeat',
+      members,
+      `${what} × ${grouped(copies)}`,
+      repeat.parallel ? 'in parallel' : from,
+    ),
+    copies,
+    parts: (copy) => blockBoxes(model, order, repeat.parts, shift + copy * size),
+  };
+}
+
+// Blocks describe a repeat's first copy, so `shift` moves them onto the copy that is shown.
+function blockBoxes(model: Model, order: Vertex[], blocks: Block[], shift: number): Box[] {
+  return inRanges(
+    blocks.flatMap((block) => {
+      if (typeof block !== 'number') return repeatBox(model, order, block, shift);
+      const vertex = order[block + shift];
+      return vertex ? nodeBox(model, vertex) : [];
+    }),
+  );
+}
+
+export function scopeBoxes(model: Model, scope?: Scope): Box[] {
+  return scope ? blockBoxes(model, model.at(scope.order), scope.blocks, 0) : [];
+}

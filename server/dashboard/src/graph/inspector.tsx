@@ -1,0 +1,110 @@
+// One node's parameters, accesses, times and neighbours.
+import {type Node, PARAMETER_FIELDS, type Parameters} from '../api/view';
+import {grouped, nanos, words} from '../format';
+import {Badge, type Fact, Facts} from '../parts';
+import {amend} from '../route';
+import type {Vertex} from './model';
+
+const MOST_NEIGHBOURS = 12;
+// The label has these in better words.
+const HIDDEN_FIELDS = ['args', 'built_in'];
+const ENUM_PREFIX = /^(COPY_DIRECTION|CONDITIONAL_TYPE|CLUSTER_POLICY)(?=_)/;
+
+// It follows the JSON, so that a field which the API gains is shown too.
+function parameterFacts(parameters: Parameters, prefix = ''): Fact[] {
+  return Object.entries(parameters).flatMap(([field, value]): Fact[] => {
+    const name = `${prefix}${field.replaceAll('_', ' ')}`;
+    if (HIDDEN_FIELDS.includes(field) || Array.isArray(value)) return [];
+    if (typeof value !== 'object') {
+      const [enumName] = ENUM_PREFIX.exec(`${value}`) ?? [];
+      return [[name, enumName ? words(`${value}`, enumName) : `${value}`]];
+    }
+    if ('x' in value) return [[name, [value.x, value.y ?? 1, value.z ?? 1].join(' × ')]];
+    return parameterFacts(value, ['memory', 'extent'].includes(field) ? prefix : `${name} `);
+  });
+}
+
+export function NodeLink({vertex: {node}}: {vertex: Vertex}) {
+  return (
+    <button type="button" class="link" onClick={() => amend({node: node.name})}>
+      {node.name}
+    </button>
+  );
+}
+
+function neighbours(vertices: Vertex[]) {
+  if (vertices.length === 0) return undefined;
+  const more = vertices.length - MOST_NEIGHBOURS;
+  return (
+    <span class="links">
+      {vertices.slice(0, MOST_NEIGHBOURS).map((vertex) => (
+        <NodeLink key={vertex.index} vertex={vertex} />
+      ))}
+      {more > 0 && `and ${grouped(more)} more`}
+    </span>
+  );
+}
+
+function FactGroup({title, facts}: {title: string; facts: Fact[]}) {
+  if (!facts.some(([, value]) => value)) return null;
+  return (
+    <>
+      <h3>{title}</h3>
+      <Facts facts={facts} />
+    </>
+  );
+}
+
+function parametersOf(node: Node, args: string[]): Fact[] {
+  return [
+    ...PARAMETER_FIELDS.flatMap((field) => parameterFacts(node[field] ?? {})),
+    ...args.map((text, i): Fact => [`argument ${i}`, text]),
+    ...(node.unknown_details ?? []).map((text): Fact => ['unknown', text]),
+    ['written at', node.location?.line && `${node.location.file}:${node.location.line}`],
+  ];
+}
+
+export function Inspector({vertex}: {vertex: Vertex}) {
+  const {node, label, timing} = vertex;
+  const accesses = (node.accesses ?? []).map(
+    ({mode, guessed}, i): Fact => [
+      words(mode, 'ACCESS_MODE'),
+      `${label.accesses?.[i]}${guessed ? ' (guessed)' : ''}`,
+    ],
+  );
+  const source = node.access_source ? words(node.access_source, 'ACCESS_SOURCE') : 'not known';
+  const early = vertex.inputs.filter(({edge}) => edge.type ?? edge.from_port);
+  return (
+    <section aria-label="Node" class="inspector">
+      <header>
+        <h2>{node.name}</h2>
+        <Badge>{words(node.kind, 'NODE_KIND')}</Badge>
+        {node.disabled && <Badge tone="warning">disabled</Badge>}
+        <button type="button" class="close" aria-label="Close" onClick={() => amend({node: ''})}>
+          ×
+        </button>
+      </header>
+      <FactGroup title="Parameters" facts={parametersOf(node, label.args ?? [])} />
+      <FactGroup title="Accesses" facts={[...accesses, ['source', source]]} />
+      {timing && (
+        <FactGroup
+          title="Time"
+          facts={[
+            ['median', `${nanos(timing.median_nanos)}, p95 ${nanos(timing.p95_nanos)}`],
+            ['wait before', nanos(timing.gap_nanos)],
+            ['runs a launch', timing.runs_per_launch !== 1 && grouped(timing.runs_per_launch)],
+          ]}
+        />
+      )}
+      <FactGroup
+        title="Edges"
+        facts={[
+          ['inside', vertex.container && <NodeLink vertex={vertex.container} />],
+          ['after', neighbours(vertex.inputs.map(({from}) => from))],
+          ['may overlap', neighbours(early.map(({from}) => from))],
+          ['before', neighbours(vertex.outputs)],
+        ]}
+      />
+    </section>
+  );
+}

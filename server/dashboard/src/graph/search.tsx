@@ -1,0 +1,49 @@
+// The box that finds nodes by name, kernel or argument.
+import {useEffect, useRef} from 'preact/hooks';
+import {grouped} from '../format';
+import {amend} from '../route';
+import type {Vertex} from './model';
+
+interface Props {
+  text: string;
+  matches: Vertex[];
+  selected?: Vertex;
+}
+
+export function Search({text, matches, selected}: Props) {
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent) => {
+      if (event.key === 'Escape') amend({node: '', finding: '', search: ''});
+      if (event.key !== '/' || event.target === input.current) return;
+      event.preventDefault();
+      input.current?.select();
+    };
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  }, []);
+
+  const place = selected ? matches.indexOf(selected) : -1;
+  const step = (event: KeyboardEvent) => {
+    if (event.key !== 'Enter') return;
+    const next = event.shiftKey ? Math.max(place, 0) - 1 : (place + 1) % matches.length;
+    amend({node: matches.at(next)?.node.name});
+  };
+  const found = `${grouped(matches.length)} found`;
+  return (
+    <div class="search">
+      <output class="muted">
+        {text && (place < 0 ? found : `${grouped(place + 1)} of ${found}`)}
+      </output>
+      <input
+        ref={input}
+        type="search"
+        placeholder="Search nodes  /"
+        aria-label="Search nodes"
+        value={text}
+        onInput={(event) => amend({search: event.currentTarget.value, finding: ''})}
+        onKeyDown={step}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+// Recent faults, hangs and lost workers, each with a link to its post-mortem.
+import type {Context, GraphEntry} from '../api/resources';
+import {shortName} from '../format';
+import {hasFailed, Message, Section, StateBadge} from '../parts';
+import {link} from '../route';
+
+const MOST_SHOWN = 5;
+
+interface Failure {
+  name: string;
+  state?: string;
+  time: string;
+  message?: string;
+  href?: string;
+}
+
+/** Newest first. The archive remembers faults that the daemon's contexts no longer do. */
+export function recentFaults(contexts: Context[], graphs: GraphEntry[]): Failure[] {
+  const failures: Failure[] = [];
+  const archivedAt = new Map<string, number>();
+  for (const {graph} of graphs) {
+    const {fault, source, create_time: time, end_message: message} = graph.archived ?? {};
+    if (!fault || !time || fault.graph !== source) continue;
+    const href = link('graph', {name: graph.name, node: fault.node});
+    failures.push({name: source, state: graph.context_state, time, message, href});
+    archivedAt.set(source, Math.max(Date.parse(time), archivedAt.get(source) ?? 0));
+  }
+  for (const {name, state, fault, create_time: time, end_message: message} of contexts) {
+    if (!hasFailed(state) || (archivedAt.get(fault?.graph ?? '') ?? 0) >= Date.parse(time))
+      continue;
+    const href = fault && link('graph', {name: fault.graph, node: fault.node});
+    failures.push({name: fault?.graph ?? name, state, time, message, href});
+  }
+  return failures.sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
+}
+
+export function Faults({faults}: {faults: Failure[]}) {
+  if (faults.length === 0) return null;
+  return (
+    <Section title="Recent faults">
+      <ul class="faults">
+        {faults.slice(0, MOST_SHOWN).map(({name, state, time, message, href}) => (
+          <li key={name + time}>
+            <StateBadge state={state} />
+            {href ? <a href={href}>{shortName(name)}</a> : <strong>{shortName(name)}</strong>}
+            <span>
+              <Message text={message} />
+            </span>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

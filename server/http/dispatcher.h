@@ -1,0 +1,31 @@
+// Between the HTTP library and the routes: who may ask, how much they may send, ETags and errors.
+#pragma once
+
+#include <httplib.h>
+
+#include <string>
+#include <utility>
+
+#include "server/http/exchange.h"
+
+namespace gpugraph::http {
+
+class Dispatcher {
+ public:
+  // `host` is the name that the server listens under.
+  Dispatcher(std::string host, Routes routes)
+      : host_(std::move(host)), routes_(std::move(routes)) {}
+
+  // This must outlive `server`.
+  void Attach(httplib::Server& server) const;
+
+ private:
+  bool IsOwnHost(absl::string_view header) const;
+  // Answers all but the POSTs that may go on to send a body. Returns whether it has answered.
+  bool Screen(const httplib::Request& request, httplib::Response& response) const;
+
+  const std::string host_;
+  const Routes routes_;
+};
+
+}  // namespace gpugraph::http

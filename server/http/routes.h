@@ -1,0 +1,25 @@
+// All that the daemon serves over HTTP. docs/http-api.md is the manual.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "server/contexts/registry.h"
+#include "server/http/exchange.h"
+
+namespace gpugraph::http {
+
+// The registry must outlive the routes.
+absl::StatusOr<Routes> AllRoutes(Registry& registry);
+
+// Its parts, each in a file of its own.
+
+// The page and its scripts.
+void AddPageRoutes(Routes& routes);
+// Devices, contexts and graphs.
+void AddListRoutes(Registry& registry, Routes& routes);
+// Views and diffs, of the daemon's graphs and of posted files.
+void AddViewRoutes(Registry& registry, Routes& routes);
+
+}  // namespace gpugraph::http

@@ -1,0 +1,20 @@
+// All that the dashboard draws of one snapshot. docs/http-api.md describes the fields.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "gpugraph/v1/finding.pb.h"
+#include "gpugraph/v1/profile.pb.h"
+#include "gpugraph/v1/snapshot.pb.h"
+
+namespace gpugraph::http {
+
+// Refuses a snapshot that is too large for a browser.
+absl::Status CheckViewable(const v1::Snapshot& snapshot);
+
+// `info` is the snapshot's own, marked stale if it is. `timeline` may be null.
+std::string ViewJson(const v1::Snapshot& snapshot, const v1::SnapshotInfo& info,
+                     const v1::CheckReport& report, const v1::Timeline* timeline);
+
+}  // namespace gpugraph::http
