@@ -24,7 +24,9 @@ bool IsDump(const std::string& path, absl::string_view text) {
 absl::StatusOr<LoadedGraph> LoadFromServer(const std::string& name, Servers& servers) {
   GG_ASSIGN_OR_RETURN(const client::Client client, servers.Connect());
   const auto found = client::ReadSummary(client.connection(), client::Ref(name, 0));
-  if (absl::IsNotFound(found.status())) {
+  const bool mistyped_path =
+      absl::IsInvalidArgument(found.status()) && absl::StrContains(name, '/');
+  if (absl::IsNotFound(found.status()) || mistyped_path) {
     return WithMessage(found.status(), absl::StrCat("There is no file ", Quote(name), ". ",
                                                     found.status().message()));
   }

@@ -63,6 +63,7 @@ TEST_F(WithServer, RunLeavesNothingUnlessItKeeps) {
   const Outcome misspelt = OnServer({"show", "apxy"});
   EXPECT_EQ(misspelt.status, 2);
   EXPECT_THAT(misspelt.err, HasSubstr("Did you mean `axpy`?"));
+  EXPECT_THAT(OnServer({"show", "absent/axpy.yaml"}).err, HasSubstr("There is no file"));
 }
 
 TEST_F(WithServer, ExplainsAGraphByItsName) {
