@@ -1,0 +1,18 @@
+// The parts of CheckSavedSnapshot. Each failure blames a field of the last argument.
+#pragma once
+
+#include "absl/status/status.h"
+#include "gpugraph/v1/profile.pb.h"
+#include "gpugraph/v1/snapshot.pb.h"
+
+namespace gpugraph::invariants {
+
+// Every enum and time, at any depth, is a valid one.
+absl::Status CheckValues(const google::protobuf::Message& message);
+// Ids, names, bodies, edges and roots are as Structure needs them.
+absl::Status CheckShape(const v1::Snapshot& snapshot);
+// These two also bound the work that a small input can ask for.
+absl::Status CheckAccesses(const v1::Snapshot& snapshot);
+absl::Status CheckTimeline(const v1::Snapshot& snapshot, const v1::Timeline& timeline);
+
+}  // namespace gpugraph::invariants
