@@ -21,15 +21,20 @@ uint32_t Reachability::Add(absl::Span<const uint32_t> parents) {
   if (longest == 0) chains_.emplace_back();
   chains_[chain].tail = added;
   chains_[chain].length = longest + 1;
-  nodes_.push_back({.parents = {parents.begin(), parents.end()}, .chain = chain});
+  Node& node = nodes_.emplace_back();
+  node.parents.assign(parents.begin(), parents.end());
+  node.chain = chain;
   return added;
 }
 
 bool Reachability::Reaches(uint32_t from, uint32_t to) {
   if (from >= to) return false;
   if (nodes_[from].chain == nodes_[to].chain) return true;
-  StartBackward();
-  SeeBackward(to);
+  if (backward_root_ != to) {
+    StartBackward();
+    SeeBackward(to);
+    backward_root_ = to;
+  }
   return ReachesSeen(from, to);
 }
 
@@ -50,6 +55,7 @@ void Reachability::KeepLatest(std::vector<uint32_t>& nodes) {
 void Reachability::StartBackward() {
   ++backward_search_;
   backward_.clear();
+  backward_root_.reset();
 }
 
 void Reachability::SeeBackward(uint32_t node) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -63,6 +64,8 @@ class Reachability {
   std::vector<Chain> chains_;
   std::vector<Cursor> forward_;   // a stack
   std::vector<Cursor> backward_;  // a heap, latest node first
+  // Questions about one node tend to come together, and each goes on where the last left off.
+  std::optional<uint32_t> backward_root_;
   uint64_t forward_search_ = 0;
   uint64_t backward_search_ = 0;
 };

@@ -20,14 +20,14 @@ Structure::Adjacency::Adjacency(const std::vector<uint32_t>& ends, uint32_t node
 
 Structure::Structure(const v1::Snapshot& snapshot)
     : snapshot_(snapshot), scopes_(1), places_(snapshot.nodes_size()) {
-  index_of_id_.reserve(node_count());
   for (uint32_t index = 0; index < node_count(); ++index) {
     const v1::SnapshotNode& added = node(index);
     Place& place = places_[index];
     if (const uint32_t parent = IndexOf(added.parent_id()); parent != kNone) {
       place.scope = BodyScope(parent, added.body_index());
     }
-    index_of_id_[added.id()] = index;
+    place.id = added.id();
+    if (place.id != index + 1) index_of_id_[place.id] = index;
     place.sibling_index = scopes_[place.scope].nodes.size();
     scopes_[place.scope].nodes.push_back(index);
     place.first_body = scopes_.size();
@@ -48,6 +48,7 @@ Structure::Structure(const v1::Snapshot& snapshot)
 }
 
 uint32_t Structure::IndexOf(uint32_t id) const {
+  if (id - 1 < places_.size() && places_[id - 1].id == id) return id - 1;
   const auto found = index_of_id_.find(id);
   return found == index_of_id_.end() ? kNone : found->second;
 }

@@ -63,6 +63,7 @@ class Structure {
 
  private:
   struct Place {
+    uint32_t id = 0;
     uint32_t scope = kTopLevel;
     uint32_t sibling_index = 0;
     uint32_t first_body = kNone;
@@ -80,6 +81,7 @@ class Structure {
   };
 
   const v1::Snapshot& snapshot_;
+  // Only for the nodes whose id is not their index plus one, which most graphs have none of.
   absl::flat_hash_map<uint32_t, uint32_t> index_of_id_;
   std::vector<Scope> scopes_;
   std::vector<Place> places_;

@@ -1,5 +1,6 @@
 // false-dependency: an edge between two nodes that have no data in common.
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -29,14 +30,15 @@ void FalseDependency(Subject& graph, Findings& findings) {
   const Structure& structure = graph.structure();
   for (uint32_t node = 0; node < graph.node_count(); ++node) {
     if (!IsPlainDataWork(graph.node(node))) continue;
-    const std::vector<uint32_t> redundant = graph.ordering().RedundantEdgesInto(node);
+    std::optional<std::vector<uint32_t>> redundant;
     for (const uint32_t edge : structure.EdgesInto(node)) {
       const uint32_t from = structure.From(edge);
       if (HasData(structure.edge(edge)) || !IsPlainDataWork(graph.node(from)) ||
-          ShareData(graph.node(from), graph.node(node)) ||
-          std::ranges::binary_search(redundant, edge)) {
+          ShareData(graph.node(from), graph.node(node))) {
         continue;
       }
+      if (!redundant) redundant = graph.ordering().RedundantEdgesInto(node);
+      if (std::ranges::binary_search(*redundant, edge)) continue;
       findings.Add({.code = "false-dependency",
                     .severity = v1::SEVERITY_NOTE,
                     .nodes = {from, node},

@@ -91,8 +91,10 @@ TEST(Reachability, AgreesWithSetsOfAncestors) {
       ASSERT_EQ(kept, latest) << "round " << round;
       ASSERT_EQ(graph.Add(round % 2 == 0 ? kept : parents), node);
     }
-    for (uint32_t from = 0; from < kNodes; ++from) {
-      for (uint32_t to = 0; to < kNodes; ++to) {
+    // Questions about one node share a search, so they come in a scrambled order.
+    for (uint32_t to = 0; to < kNodes; ++to) {
+      for (uint32_t step = 0; step < kNodes; ++step) {
+        const uint32_t from = (step * 29 + round) % kNodes;
         ASSERT_EQ(graph.Reaches(from, to), ancestors[to][from]) << "round " << round;
       }
     }
