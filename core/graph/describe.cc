@@ -40,7 +40,7 @@ std::string AccessText(const v1::Access& access, const v1::SnapshotBuffer* buffe
   const std::string name = Printable(access.name());
   const uint32_t element = buffer == nullptr ? 0 : SizeOf(buffer->type());
   const bool aligned = element != 0 && bytes.begin() % element == 0 && bytes.end() % element == 0;
-  const std::string hull =
+  std::string hull =
       aligned ? absl::StrCat(name, "[", bytes.begin() / element, ":", bytes.end() / element, "]")
               : absl::StrCat("bytes ", bytes.begin(), " to ", bytes.end() - 1, " of ", name);
   if (bytes.dense()) return hull;
