@@ -63,6 +63,7 @@ std::string TotalsText(const v1::CheckReport& report) {
   for (const v1::Finding& finding : report.findings()) ++counts[finding.severity()];
   if (counts.empty()) return "No findings.\n";
   std::vector<std::string> parts;
+  parts.reserve(counts.size());
   for (const auto& [severity, count] : counts)
     parts.push_back(Count(count, SeverityWord(severity)));
   std::string text = absl::StrCat(absl::StrJoin(parts, ", "), ".\n");
