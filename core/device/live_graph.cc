@@ -25,10 +25,12 @@ absl::Status LiveGraph::Apply(PlanKind kind, std::shared_ptr<v1::Snapshot> plan,
   } else if (kind == PlanKind::kValues) {
     GG_RETURN_IF_ERROR(ChangeInPlace(*plan, update));
     for (const v1::SnapshotNode& node : plan->nodes()) CopyValues(node, Planned(node.id()));
-  } else if (reason = built_ == nullptr ? "It is new." : RebuildReason(*plan_, *plan); reason) {
-    GG_RETURN_IF_ERROR(Rebuild(std::move(plan), instance));
   } else {
-    GG_RETURN_IF_ERROR(ChangeInPlace(*plan, update));
+    reason = built_ == nullptr ? "It is new." : RebuildReason(*plan_, *plan);
+    // The driver's setters refuse some nodes that it would add, such as copies of graph memory.
+    const absl::Status set = reason ? absl::OkStatus() : ChangeInPlace(*plan, update);
+    if (!set.ok()) reason = std::string(set.message());
+    if (reason) GG_RETURN_IF_ERROR(Rebuild(plan, instance));
     plan_ = std::move(plan);
   }
 

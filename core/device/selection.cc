@@ -125,8 +125,10 @@ absl::StatusOr<v1::Device> FindDevice(const v1::ListDevicesResponse& host, absl:
         absl::StrCat("The host's GPUs cannot be used: ", host.gpu_problem(),
                      " Name the device `cpu` to run without them."));
   }
+  // The cpu device is no suggestion for one who asked for a `gpu`.
+  const std::vector<absl::string_view> gpus(ids.begin(), std::ranges::find(ids, "cpu"));
   return absl::NotFoundError(absl::StrCat("There is no device ", Quote(name), ". This host has ",
-                                          absl::StrJoin(ids, ", "), ".", DidYouMean(name, ids)));
+                                          absl::StrJoin(ids, ", "), ".", DidYouMean(name, gpus)));
 }
 
 }  // namespace gpugraph

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "tests/support/daemon/daemon.h"
+#include "tests/support/random_graph.h"
 
 namespace gpugraph::test {
 namespace {
@@ -60,6 +61,24 @@ nodes:
     EXPECT_GT(profile.critical_path_nanos(), 2'500'000);
     // The instance from before still launches.
     ASSERT_OK(graph.Launch());
+  }
+}
+
+// CUPTI does not say which node of a body ran, so this holds the way that it is worked out.
+TEST_P(Profiles, CountTheSameRunsAsTheCpuDeviceInRandomGraphs) {
+  if (!on_gpu()) GTEST_SKIP() << "It needs a GPU.";
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    std::mt19937_64 random(seed);
+    const v1::GraphSpec spec = RandomGraph(random, RandomGraphOptions::Everything());
+    const auto runs = [&](const client::Context& where) {
+      const auto reply = where.CreateGraph(spec).value().Profile({.launches = 2}).value();
+      std::map<std::string, double> counts;
+      for (const auto& node : reply.profile().nodes()) counts[node.name()] = node.runs_per_launch();
+      return counts;
+    };
+    const auto expected = runs(SharedDaemon().CreateContext({.device = "cpu"}).value());
+    EXPECT_THAT(runs(context()), testing::ContainerEq(expected)) << "seed " << seed;
+    Empty();
   }
 }
 

@@ -1,9 +1,11 @@
 #include "core/analysis/diff/update_obstacle.h"
 
 #include <deque>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "core/analysis/diff/side.h"
 #include "core/base/text.h"
@@ -23,16 +25,72 @@ Obstacle KernelRule(const v1::KernelParameters& was, const v1::KernelParameters&
   return std::nullopt;
 }
 
-Obstacle MemcpyRule(const v1::MemcpyParameters& was, const v1::MemcpyParameters& is) {
-  if (was.direction() != is.direction() || was.source().is_array() != is.source().is_array() ||
-      was.destination().is_array() != is.destination().is_array()) {
+// What the driver sees of one graph's memory.
+class Operands {
+ public:
+  explicit Operands(const v1::Snapshot& snapshot)
+      : named_(snapshot.info().origin() != v1::ORIGIN_IMPORTED) {
+    for (const v1::SnapshotBuffer& buffer : snapshot.buffers()) {
+      if (buffer.memory() == v1::MEMORY_KIND_GRAPH) graph_memory_.insert(buffer.name());
+    }
+  }
+
+  bool IsGraphMemory(const v1::MemoryRef& memory) const {
+    return graph_memory_.contains(memory.buffer());
+  }
+
+  bool SameKind(const v1::CopySideParameters& ours, const Operands& other,
+                const v1::CopySideParameters& theirs) const {
+    return ours.is_array() == theirs.is_array() &&
+           IsGraphMemory(ours.memory()) == other.IsGraphMemory(theirs.memory());
+  }
+
+  // Each graph's own memory has addresses of its own. A dump's regions cannot be told apart.
+  bool SamePlace(const v1::CopySideParameters& ours, const Operands& other,
+                 const v1::CopySideParameters& theirs) const {
+    const auto layout = [](const v1::CopySideParameters& side) {
+      return std::tuple(side.pitch(), side.y_size(), side.position().SerializeAsString());
+    };
+    return layout(ours) == layout(theirs) && !IsGraphMemory(ours.memory()) &&
+           (!named_ || !other.named_ ||
+            ours.memory().SerializeAsString() == theirs.memory().SerializeAsString());
+  }
+
+ private:
+  bool named_;
+  absl::flat_hash_set<absl::string_view> graph_memory_;
+};
+
+struct BothOperands {
+  Operands was;
+  Operands is;
+};
+
+Obstacle MemcpyRule(const v1::MemcpyParameters& was, const v1::MemcpyParameters& is,
+                    const BothOperands& memory) {
+  if (was.direction() != is.direction() ||
+      !memory.was.SameKind(was.source(), memory.is, is.source()) ||
+      !memory.was.SameKind(was.destination(), memory.is, is.destination())) {
     return "copies between other kinds of memory";
+  }
+  const auto has_rows = [](const v1::Extent& size) {
+    return size.height() > 1 || size.depth() > 1;
+  };
+  if (!has_rows(was.extent()) && !has_rows(is.extent())) return std::nullopt;
+  if (was.extent().SerializeAsString() != is.extent().SerializeAsString() ||
+      !memory.was.SamePlace(was.source(), memory.is, is.source()) ||
+      !memory.was.SamePlace(was.destination(), memory.is, is.destination())) {
+    return "changes the shape or an address of a 2D or 3D copy";
   }
   return std::nullopt;
 }
 
 // A 1D memset may also be refused, if its new size does not fit the work planned for the old one.
-Obstacle MemsetRule(const v1::MemsetParameters& was, const v1::MemsetParameters& is) {
+Obstacle MemsetRule(const v1::MemsetParameters& was, const v1::MemsetParameters& is,
+                    const BothOperands& memory) {
+  if (memory.was.IsGraphMemory(was.memory()) || memory.is.IsGraphMemory(is.memory())) {
+    return "is a memset of graph memory in one of the graphs";
+  }
   if (was.height() <= 1 && is.height() <= 1) return std::nullopt;
   if (was.height() != is.height() || was.width() != is.width() || was.pitch() != is.pitch() ||
       was.element_size() != is.element_size()) {
@@ -41,15 +99,16 @@ Obstacle MemsetRule(const v1::MemsetParameters& was, const v1::MemsetParameters&
   return std::nullopt;
 }
 
-Obstacle NodeRule(const v1::SnapshotNode& was, const v1::SnapshotNode& is) {
+Obstacle NodeRule(const v1::SnapshotNode& was, const v1::SnapshotNode& is,
+                  const BothOperands& memory) {
   if (was.kind() != is.kind() || was.conditional().type() != is.conditional().type()) {
     return absl::StrCat("is of kind ", KindName(is), ", in the place of ", KindName(was), " ",
                         Quote(was.name()));
   }
   if (was.bodies_size() != is.bodies_size()) return "has another number of bodies";
   if (is.has_kernel()) return KernelRule(was.kernel(), is.kernel());
-  if (is.has_memcpy()) return MemcpyRule(was.memcpy(), is.memcpy());
-  if (is.has_memset()) return MemsetRule(was.memset(), is.memset());
+  if (is.has_memcpy()) return MemcpyRule(was.memcpy(), is.memcpy(), memory);
+  if (is.has_memset()) return MemsetRule(was.memset(), is.memset(), memory);
   return std::nullopt;
 }
 
@@ -68,6 +127,7 @@ class DriverPairing {
   DriverPairing(const v1::Snapshot& before, const v1::Snapshot& after)
       : was_(before),
         is_(after),
+        memory_{Operands(before), Operands(after)},
         partner_(was_.node_count(), Structure::kNone),
         taken_(is_.node_count()) {}
 
@@ -136,7 +196,7 @@ class DriverPairing {
   }
 
   Obstacle Compare(uint32_t was, uint32_t is) {
-    Obstacle obstacle = NodeRule(was_.node(was), is_.node(is));
+    Obstacle obstacle = NodeRule(was_.node(was), is_.node(is), memory_);
     if (!obstacle) obstacle = PairDependencies(was, is);
     if (obstacle) return absl::StrCat(Name(is), " ", *obstacle, ".");
     for (int body = 0; !obstacle && body < is_.node(is).bodies_size(); ++body) {
@@ -147,6 +207,7 @@ class DriverPairing {
 
   const Structure was_;
   const Structure is_;
+  const BothOperands memory_;
   std::vector<uint32_t> partner_;
   std::vector<bool> taken_;
   std::deque<uint32_t> waiting_;

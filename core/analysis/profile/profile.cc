@@ -1,7 +1,6 @@
 #include "core/analysis/profile/profile.h"
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "core/analysis/ordering/uses.h"
@@ -21,12 +20,15 @@ uint64_t Percentile(std::vector<uint64_t>& samples, uint64_t percent) {
 }
 
 struct Samples {
-  explicit Samples(uint32_t node_count) : durations(node_count), gaps(node_count) {}
+  explicit Samples(uint32_t node_count)
+      : durations(node_count), gaps(node_count), passes(node_count) {}
 
   void Add(const std::vector<NodeRun>& runs) {
     uint64_t busy_until = 0;
+    absl::flat_hash_map<uint32_t, uint64_t> counts;
     for (const NodeRun& run : runs) {
       durations[run.node].push_back(run.end - run.start);
+      ++counts[run.node];
       if (run.released_by != Structure::kNone) {
         // After a programmatic edge, a node may start before its dependency ends.
         gaps[run.node].push_back(run.start - std::min(run.start, runs[run.released_by].end));
@@ -35,12 +37,14 @@ struct Samples {
       busy += run.end - std::clamp(busy_until, run.start, run.end);
       busy_until = std::max(busy_until, run.end);
     }
+    for (const auto& [node, count] : counts) passes[node].push_back(count);
     spans.push_back(runs.empty() ? 0 : busy_until - runs.front().start);
   }
 
   std::vector<std::vector<uint64_t>> durations;  // by node
   std::vector<std::vector<uint64_t>> gaps;
-  std::vector<uint64_t> spans;  // by launch
+  std::vector<std::vector<uint64_t>> passes;  // for each launch that ran the node
+  std::vector<uint64_t> spans;                // by launch
   uint64_t work = 0;
   uint64_t busy = 0;
 };
@@ -93,7 +97,10 @@ v1::Profile ComputeProfile(const v1::Snapshot& snapshot, const v1::Timeline& tim
     if (BytesMoved(node) > 0 && timing.median_nanos() > 0) {
       timing.set_bytes_per_second(BytesMoved(node) * 1e9 / timing.median_nanos());
     }
-    weights[index] = std::llround(timing.median_nanos() * timing.runs_per_launch());
+    // The median, like the span's: a solver's first launch may loop far more than the rest.
+    std::vector<uint64_t> passes = std::move(samples.passes[index]);
+    passes.resize(profile.launches());
+    weights[index] = timing.median_nanos() * Percentile(passes, 50);
   }
 
   const WeighedPath path = CriticalPath(structure, weights);

@@ -9,8 +9,8 @@
 
 namespace gpugraph {
 
-// On a critical path, a node weighs its median time multiplied by its runs in a launch. Runs of
-// nodes that the snapshot does not have are ignored.
+// On a critical path, a node weighs its median time multiplied by its median runs in a launch. Runs
+// of nodes that the snapshot does not have are ignored.
 v1::Profile ComputeProfile(const v1::Snapshot& snapshot, const v1::Timeline& timeline);
 
 // The totals, then a table of the `max_rows` nodes that take the most time, in declaration order.

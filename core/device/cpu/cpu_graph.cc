@@ -103,7 +103,7 @@ class CpuGraph final : public DeviceGraph {
 
   void DropInstance() override {
     instance_.reset();
-    meter_.Release(std::exchange(metered_bytes_, 0));
+    meter_.Release(handle());
   }
 
   absl::Status UpdateNode(native::Handle /*handle*/, const native::Node& /*node*/) override {
@@ -118,9 +118,9 @@ class CpuGraph final : public DeviceGraph {
   }
 
   absl::Status Upload() override {
-    if (metered_bytes_ != 0) return absl::OkStatus();
-    for (const auto& memory : allocations_) metered_bytes_ += memory->size();
-    meter_.Use(metered_bytes_);
+    uint64_t bytes = 0;
+    for (const auto& memory : allocations_) bytes += memory->size();
+    meter_.Use(handle(), bytes);
     return absl::OkStatus();
   }
 
@@ -163,7 +163,6 @@ class CpuGraph final : public DeviceGraph {
   std::deque<Node> nodes_;
   std::deque<Condition> conditions_;
   std::vector<std::unique_ptr<Memory>> allocations_;
-  uint64_t metered_bytes_ = 0;
   Counted counted_;
   std::optional<Counted> instance_;
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "absl/container/flat_hash_map.h"
 #include "core/device/device.h"
 
 namespace gpugraph::cpu {
@@ -38,23 +39,34 @@ class Memory final : public DeviceMemory {
   Counted counted_;
 };
 
-// The figures for graph memory, which like CUDA's is used from a graph's first launch until its
-// instance goes, and reserved until a trim.
+// The figures for graph memory. Like CUDA's, a graph's is used from its launch until its instance
+// goes or a trim, and reserved until a trim.
 class GraphMemoryMeter {
  public:
   const v1::GraphMemory& figures() const { return figures_; }
 
-  void Use(uint64_t bytes) {
+  void Use(native::Handle graph, uint64_t bytes) {
+    if (!users_.try_emplace(graph, bytes).second) return;
     figures_.set_used_bytes(figures_.used_bytes() + bytes);
     figures_.set_reserved_bytes(std::max(figures_.reserved_bytes(), figures_.used_bytes()));
     figures_.set_used_high_bytes(std::max(figures_.used_high_bytes(), figures_.used_bytes()));
     figures_.set_reserved_high_bytes(figures_.used_high_bytes());
   }
-  void Release(uint64_t bytes) { figures_.set_used_bytes(figures_.used_bytes() - bytes); }
-  void Trim() { figures_.set_reserved_bytes(figures_.used_bytes()); }
+
+  void Release(native::Handle graph) {
+    const auto user = users_.extract(graph);
+    if (user) figures_.set_used_bytes(figures_.used_bytes() - user.mapped());
+  }
+
+  void Trim() {
+    users_.clear();
+    figures_.clear_used_bytes();
+    figures_.clear_reserved_bytes();
+  }
 
  private:
   v1::GraphMemory figures_;
+  absl::flat_hash_map<native::Handle, uint64_t> users_;
 };
 
 }  // namespace gpugraph::cpu

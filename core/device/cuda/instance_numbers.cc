@@ -3,23 +3,38 @@
 #include "core/base/error.h"
 
 namespace gpugraph::cuda {
+namespace {
 
-absl::StatusOr<std::vector<NumberedNode>> NumberAsInstance(const DeviceGraph& graph) {
-  std::vector<NumberedNode> numbered;
-  std::vector<native::Handle> bodies = {graph.handle()};
-  for (size_t next = 0; next < bodies.size(); ++next) {
-    GG_ASSIGN_OR_RETURN(const std::vector<native::Handle> handles, graph.GetNodes(bodies[next]));
+using Bodies = std::vector<native::Handle>;
+
+// Numbers the nodes of one container's bodies, and then all that they hold.
+absl::Status NumberBodies(const DeviceGraph& graph, const Bodies& bodies,
+                          std::vector<NumberedNode>& numbered) {
+  std::vector<Bodies> containers;
+  for (const native::Handle body : bodies) {
+    GG_ASSIGN_OR_RETURN(const std::vector<native::Handle> handles, graph.GetNodes(body));
+    std::vector<Bodies> own;
     for (const native::Handle handle : handles) {
       native::Node node;
       GG_RETURN_IF_ERROR(graph.GetNode(handle, node));
-      if (const auto* child = std::get_if<native::Child>(&node)) bodies.push_back(child->body);
+      if (const auto* child = std::get_if<native::Child>(&node)) own.push_back({child->body});
       if (const auto* conditional = std::get_if<native::Conditional>(&node)) {
-        bodies.insert(bodies.end(), conditional->bodies.begin(), conditional->bodies.end());
+        own.emplace_back(conditional->bodies.begin(), conditional->bodies.end());
       }
       const auto* kernel = std::get_if<native::Kernel>(&node);
       numbered.push_back({handle, native::DoesWork(node), kernel == nullptr ? 0 : kernel->grid[0]});
     }
+    containers.insert(containers.begin(), own.begin(), own.end());
   }
+  for (const Bodies& inner : containers) GG_RETURN_IF_ERROR(NumberBodies(graph, inner, numbered));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<NumberedNode>> NumberAsInstance(const DeviceGraph& graph) {
+  std::vector<NumberedNode> numbered;
+  GG_RETURN_IF_ERROR(NumberBodies(graph, {graph.handle()}, numbered));
   return numbered;
 }
 

@@ -2,7 +2,8 @@
 //
 // Records name a node by its number in the instance, and for nodes in bodies and children CUPTI has
 // no call that maps it back. As measured with CUDA 13.0, the driver numbers the top level in order
-// of creation, then each body in the same way, breadth first, and then nodes of its own.
+// of creation, then each container in turn: all of its bodies, and then the containers in those,
+// the last body's first. Nodes of its own come after all these.
 #pragma once
 
 #include <vector>

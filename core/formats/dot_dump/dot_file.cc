@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <thread>
 #include <tuple>
 
 #include "absl/strings/ascii.h"
@@ -126,9 +127,12 @@ class Parse {
     agseterrf(handler);
     lock.unlock();
 
+    // Closing takes a sixth as long as parsing, and no one need wait for it.
     std::shared_ptr<void> storage(root, [](Agraph_t* graph) {
-      const std::lock_guard closing(mutex);
-      if (graph != nullptr) agclose(graph);
+      std::thread([graph] {
+        const std::lock_guard closing(mutex);
+        if (graph != nullptr) agclose(graph);
+      }).detach();
     });
     // A word that was cut in two reads as a node of another kind of file.
     const bool cut_short = root == nullptr && feed_.at_end();

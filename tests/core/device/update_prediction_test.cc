@@ -33,6 +33,7 @@ absl::StatusOr<OnGpu> BuildOnGpu(const v1::GraphSpec& spec, Catalog& catalog,
   GG_ASSIGN_OR_RETURN(result.built, BuiltGraph::Build(inventory, plan));
   GG_RETURN_IF_ERROR(result.built->ReadBack(plan, /*expose_addresses=*/false, result.snapshot));
   blueprint->planner().symbols().Describe(result.snapshot);
+  result.snapshot.mutable_info()->set_origin(v1::ORIGIN_BUILT);
   return result;
 }
 

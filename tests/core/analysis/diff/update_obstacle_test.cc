@@ -30,6 +30,15 @@ TEST(UpdateObstacle, KeepsTheKindsOfMemoryOfACopy) {
   EXPECT_THAT(ObstacleInOneNode(copy, "memcpy: {from: x, to: host}"), HasSubstr("kinds of memory"));
 }
 
+TEST(UpdateObstacle, KeepsAllOfA2DCopy) {
+  const std::string rows = "memcpy: {from: x, to: y, extent: [4, 2]}";
+  EXPECT_EQ(ObstacleInOneNode(rows, rows), "none");
+  for (const char* other : {"memcpy: {from: x, to: y, extent: [8, 2]}", "memcpy: {from: x, to: y}",
+                            "memcpy: {from: z, to: y, extent: [4, 2]}"}) {
+    EXPECT_THAT(ObstacleInOneNode(rows, other), HasSubstr("2D or 3D copy"));
+  }
+}
+
 TEST(UpdateObstacle, KeepsTheShapeOfA2DMemset) {
   const std::string rows = "memset: {buffer: x, value: 1, width: 4, height: 2, pitch: 8}";
   EXPECT_EQ(ObstacleInOneNode(rows, "memset: {buffer: y, value: 2, width: 4, height: 2, pitch: 8}"),
