@@ -1,23 +1,10 @@
 #include "client/cpp/client.h"
 
-#include "absl/strings/strip.h"
 #include "client/cpp/diagnostics.h"
+#include "client/cpp/unreachable.h"
 #include "core/base/duration.h"
-#include "core/base/text.h"
 
 namespace gpugraph::client {
-namespace {
-
-std::string WhyUnreachable(const absl::Status& status, absl::Duration timeout) {
-  if (absl::IsDeadlineExceeded(status)) return "no answer in " + absl::FormatDuration(timeout);
-  if (absl::IsUnimplemented(status)) return "another kind of server answers there";
-  // gRPC puts the system's own words last, after its account of what it tried.
-  const absl::string_view message = absl::StripSuffix(status.message(), ".");
-  const size_t colon = message.rfind(": ");
-  return Printable(colon == absl::string_view::npos ? message : message.substr(colon + 2));
-}
-
-}  // namespace
 
 absl::StatusOr<Client> Client::Connect(const std::string& address, const ConnectOptions& options) {
   GG_RETURN_IF_ERROR(CheckAddress(address));
@@ -28,8 +15,7 @@ absl::StatusOr<Client> Client::Connect(const std::string& address, const Connect
   const absl::Status status =
       connection->Call(&DiagnosticStub::ListContexts, probe, options.connect_timeout).status();
   if (status.ok()) return Client(std::move(connection));
-  return absl::UnavailableError(absl::StrCat("Cannot reach gpugraphd at ", Printable(address), ": ",
-                                             WhyUnreachable(status, options.connect_timeout), "."));
+  return absl::UnavailableError(CannotReach(address, status, options.connect_timeout));
 }
 
 absl::StatusOr<v1::ListDevicesResponse> Client::ListDevices() const {

@@ -1,0 +1,186 @@
+#include "client/cpp/fleet.h"
+
+#include <algorithm>
+#include <future>
+#include <map>
+#include <optional>
+#include <set>
+#include <thread>
+
+#include "absl/strings/match.h"
+#include "absl/time/clock.h"
+#include "client/cpp/call_queue.h"
+#include "client/cpp/unreachable.h"
+#include "core/base/text.h"
+#include "core/device/selection.h"
+
+namespace gpugraph::client {
+namespace {
+
+using Lookup = std::future<absl::StatusOr<std::vector<std::string>>>;
+
+// One address in one query.
+struct Target {
+  std::string address;
+  // Why it gave no answer, or empty.
+  std::string failure;
+  std::optional<Connection> connection;
+  absl::Status status;
+  std::string daemon_id;
+};
+
+// getaddrinfo has no deadline, so a thread that is stuck in it is left behind.
+Lookup StartLookup(const Resolver& resolver, const std::string& name) {
+  std::packaged_task<absl::StatusOr<std::vector<std::string>>()> task(
+      [resolver, name] { return resolver(name); });
+  Lookup lookup = task.get_future();
+  std::thread(std::move(task)).detach();
+  return lookup;
+}
+
+absl::StatusOr<std::vector<std::string>> AwaitAddresses(Lookup& lookup, const std::string& port,
+                                                        absl::Time deadline) {
+  if (lookup.wait_until(absl::ToChronoTime(deadline)) != std::future_status::ready) {
+    return absl::UnavailableError("DNS did not answer in time");
+  }
+  GG_ASSIGN_OR_RETURN(std::vector<std::string> addresses, lookup.get());
+  if (addresses.empty()) return absl::UnavailableError("it has no address");
+  std::ranges::sort(addresses);  // DNS rotates them
+  for (std::string& address : addresses) {
+    address = absl::StrContains(address, ':') ? absl::StrCat("[", address, "]:", port)
+                                              : absl::StrCat(address, ":", port);
+  }
+  return addresses;
+}
+
+// Each address once, with dns: names replaced by theirs.
+std::vector<Target> TargetsOf(const std::vector<std::string>& hosts, const FleetOptions& options) {
+  const absl::Time deadline = absl::Now() + options.timeout / 2;
+  std::map<std::string, Lookup> lookups;
+  for (const std::string& host : hosts) {
+    const std::optional<DnsName> dns = AsDnsName(host);
+    if (dns && !lookups.contains(host)) lookups[host] = StartLookup(options.resolver, dns->name);
+  }
+  std::vector<Target> targets;
+  std::set<std::string> seen;
+  for (const std::string& host : hosts) {
+    if (!seen.insert(host).second) continue;
+    const std::optional<DnsName> dns = AsDnsName(host);
+    if (!dns) {
+      targets.emplace_back().address = host;
+    } else if (const auto addresses = AwaitAddresses(lookups[host], dns->port, deadline);
+               addresses.ok()) {
+      for (const std::string& address : *addresses) {
+        if (seen.insert(address).second) targets.emplace_back().address = address;
+      }
+    } else {
+      targets.emplace_back().address = host;
+      targets.back().failure = absl::StrCat("Cannot look up ", Quote(dns->name), ": ",
+                                            Printable(addresses.status().message()), ".");
+    }
+  }
+  return targets;
+}
+
+// Calls `start(queue, target, reply, alone)` for each target, and collects what that fills in.
+template <typename Reply, typename Start>
+Answers<Reply> AskAll(const std::vector<std::string>& hosts, const FleetOptions& options,
+                      const Start& start) {
+  CallQueue queue(absl::Now() + options.timeout);
+  std::vector<Target> targets = TargetsOf(hosts, options);
+  std::vector<Reply> replies(targets.size());
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (!targets[i].failure.empty()) continue;
+    targets[i].connection.emplace(targets[i].address, options.timeout);
+    start(queue, targets[i], replies[i], targets.size() == 1);
+  }
+  queue.Finish();
+
+  Answers<Reply> all;
+  std::set<std::string> daemons;
+  for (size_t i = 0; i < targets.size(); ++i) {
+    Target& target = targets[i];
+    if (!target.status.ok()) {
+      target.failure = CannotReach(target.address, target.status, options.timeout);
+    }
+    if (!target.failure.empty()) {
+      all.unreachable.push_back({target.address, target.failure});
+    } else if (target.daemon_id.empty() || daemons.insert(target.daemon_id).second) {
+      all.answers.push_back({target.address, std::move(replies[i])});
+    }
+  }
+  return all;
+}
+
+// For the calls whose reply says who answered.
+template <typename Request, typename Reply>
+Answers<Reply> AskDevices(const std::vector<std::string>& hosts, const FleetOptions& options,
+                          AsyncMethod<DeviceStub, Request, Reply> method, const Request& request) {
+  return AskAll<Reply>(hosts, options, [&](CallQueue& queue, Target& target, Reply& reply, bool) {
+    queue.Start(*target.connection, method, request, [&target, &reply](absl::StatusOr<Reply> got) {
+      target.status = got.status();
+      if (got.ok()) reply = *std::move(got);
+      target.daemon_id = reply.daemon().id();
+    });
+  });
+}
+
+void AskPages(CallQueue& queue, Target& target, const v1::ListGraphsRequest& request,
+              v1::ListGraphsResponse& all) {
+  queue.Start(*target.connection, &DiagnosticStub::AsyncListGraphs, request,
+              [&queue, &target, &all, request](const absl::StatusOr<v1::ListGraphsResponse>& page) {
+                if (!absl::IsNotFound(page.status())) target.status = page.status();
+                if (!page.ok()) return;
+                all.mutable_graphs()->MergeFrom(page->graphs());
+                if (page->next_page_token().empty()) return;
+                v1::ListGraphsRequest next = request;
+                next.set_page_token(page->next_page_token());
+                AskPages(queue, target, next, all);
+              });
+}
+
+// A daemon that cannot list its devices still lists its graphs, so a failure is let pass.
+void AskIdentity(CallQueue& queue, Target& target) {
+  queue.Start(*target.connection, &DeviceStub::AsyncListDevices, v1::ListDevicesRequest(),
+              [&target](const absl::StatusOr<v1::ListDevicesResponse>& host) {
+                if (host.ok()) target.daemon_id = host->daemon().id();
+              });
+}
+
+}  // namespace
+
+absl::StatusOr<Fleet> Fleet::Of(std::vector<std::string> hosts, FleetOptions options) {
+  for (const std::string& host : hosts) GG_RETURN_IF_ERROR(CheckHost(host));
+  return Fleet(std::move(hosts), std::move(options));
+}
+
+Answers<v1::ListDevicesResponse> Fleet::ListDevices() const {
+  return AskDevices(hosts_, options_, &DeviceStub::AsyncListDevices, v1::ListDevicesRequest());
+}
+
+Answers<v1::SelectDeviceResponse> Fleet::SelectDevice(const v1::Requirements& minimums) const {
+  v1::SelectDeviceRequest request;
+  *request.mutable_requirements() = minimums;
+  return AskDevices(hosts_, options_, &DeviceStub::AsyncSelectDevice, request);
+}
+
+Answers<v1::ListGraphsResponse> Fleet::ListGraphs(const v1::ListGraphsRequest& request) const {
+  return AskAll<v1::ListGraphsResponse>(
+      hosts_, options_,
+      [&](CallQueue& queue, Target& target, v1::ListGraphsResponse& all, bool alone) {
+        AskPages(queue, target, request, all);
+        if (!alone) AskIdentity(queue, target);
+      });
+}
+
+std::vector<Answer<v1::Device>> RankedMatches(
+    const std::vector<Answer<v1::SelectDeviceResponse>>& answers) {
+  std::vector<Answer<v1::Device>> matches;
+  for (const auto& [server, reply] : answers) {
+    for (const v1::Device& device : reply.matches()) matches.push_back({server, device});
+  }
+  std::ranges::stable_sort(matches, RanksAbove, &Answer<v1::Device>::reply);
+  return matches;
+}
+
+}  // namespace gpugraph::client
