@@ -7,15 +7,16 @@ export const grouped = (amount: Amount) => Number(amount ?? 0).toLocaleString('e
 export const count = (amount: Amount, noun: string) =>
   `${grouped(amount)} ${noun}${Number(amount) === 1 ? '' : 's'}`;
 
-function scaled(amount: Amount, step: number, units: string[]): string {
+function scaled(amount: Amount, step: number, units: string[], digits = 3): string {
   let value = Number(amount ?? 0);
   let unit = 0;
   for (; value >= 999.5 && unit < units.length - 1; ++unit) value /= step;
-  return `${Number(value.toPrecision(3))} ${units[unit]}`;
+  return `${Number(value.toPrecision(digits))} ${units[unit]}`;
 }
 
 export const bytes = (amount: Amount) => scaled(amount, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB']);
-export const nanos = (amount: Amount) => scaled(amount, 1000, ['ns', 'µs', 'ms', 's']);
+export const nanos = (amount: Amount, digits?: number) =>
+  scaled(amount, 1000, ['ns', 'µs', 'ms', 's'], digits);
 /** Takes protobuf's form, such as "0.000120s". */
 export const duration = (text: string) => nanos(Number.parseFloat(text) * 1e9);
 

@@ -104,7 +104,11 @@ export interface View {
       revision?: Int64;
       stale_reason?: string;
     };
+    nodes_by_kind?: Record<string, Int64>;
     depth?: Int64;
+    width?: Int64;
+    bytes_copied?: Int64;
+    bytes_set?: Int64;
   };
   snapshot: {nodes?: Node[]; edges?: Edge[]};
   labels: Label[];

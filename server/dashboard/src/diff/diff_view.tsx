@@ -1,34 +1,23 @@
 // Two snapshots side by side, and the changes between them.
 import {useMemo} from 'preact/hooks';
-import type {Change, Comparison, View} from '../api/view';
-import {grouped} from '../format';
+import type {Change, Comparison} from '../api/view';
+import {Entries} from '../entries';
 import {Canvas} from '../graph/canvas';
 import {Heading} from '../graph/heading';
-import {Model, type Vertex} from '../graph/model';
+import type {Vertex} from '../graph/model';
 import {light, Marks} from '../graph/paint';
-import {Badge, Message, Notice, Section} from '../parts';
+import {Notice, Section} from '../parts';
 import {amend, type Query} from '../route';
+import {isOfEdge, type Side, sidesOf, toneOf} from './sides';
 
-const MOST_LISTED = 500;
-
-/** "added", "removed" or "changed". */
-const toneOf = ({kind}: Change) => kind.slice(kind.lastIndexOf('_') + 1).toLowerCase();
-const isOfEdge = ({kind}: Change) => kind.includes('_EDGE_');
-
-interface SideProps {
-  name: 'Before' | 'After';
-  view: View;
+interface PaneProps {
+  name: string;
+  side: Side;
   changes: Change[];
   chosen?: Change;
 }
 
-function Side({name, view, changes, chosen}: SideProps) {
-  const model = useMemo(() => new Model(view), [view]);
-  const nodesOf = useMemo(() => {
-    const absent = name === 'Before' ? 'added' : 'removed';
-    const present = changes.filter((change) => isOfEdge(change) || toneOf(change) !== absent);
-    return new Map(present.map((change) => [change, model.named(change.nodes)]));
-  }, [name, model, changes]);
+function Pane({name, side: {model, nodesOf}, changes, chosen}: PaneProps) {
   const marks = useMemo(() => {
     const marks = new Marks();
     for (const [change, vertices] of nodesOf) {
@@ -50,7 +39,7 @@ function Side({name, view, changes, chosen}: SideProps) {
   return (
     <section class="pictures" aria-label={name}>
       <div class="toolbar">
-        <Heading view={view} />
+        <Heading view={model.view} />
       </div>
       <Canvas
         model={model}
@@ -63,40 +52,30 @@ function Side({name, view, changes, chosen}: SideProps) {
 }
 
 export function DiffView({comparison, query}: {comparison: Comparison; query: Query}) {
-  const {diff, before, after} = comparison;
-  const changes = useMemo(() => diff.changes ?? [], [diff]);
-  const chosen = changes[Number(query.change) - 1];
-  const prediction = diff.can_update
+  const {changes = [], can_update, update_obstacle} = comparison.diff;
+  const [before, after] = useMemo(() => sidesOf(comparison), [comparison]);
+  const place = Number(query.change) - 1;
+  const prediction = can_update
     ? '`cuGraphExecUpdate` should succeed.'
-    : `\`cuGraphExecUpdate\` should fail. ${diff.update_obstacle}`;
+    : `\`cuGraphExecUpdate\` should fail. ${update_obstacle}`;
+  const entries = changes.map((change) => ({
+    tone: toneOf(change),
+    title: isOfEdge(change) ? 'edge' : change.nodes?.[0],
+    message: change.message,
+  }));
   return (
     <main class="panes">
-      <Side name="Before" view={before} changes={changes} chosen={chosen} />
-      <Side name="After" view={after} changes={changes} chosen={chosen} />
+      <Pane name="Before" side={before} changes={changes} chosen={changes[place]} />
+      <Pane name="After" side={after} changes={changes} chosen={changes[place]} />
       <aside>
         <Section title="Changes" aside={<span class="muted">{changes.length || 'none'}</span>}>
-          <Notice tone={diff.can_update ? 'good' : 'warning'} text={prediction} />
-          {changes.slice(0, MOST_LISTED).map((change, i) => (
-            <button
-              key={i}
-              type="button"
-              class={`entry ${toneOf(change)}`}
-              aria-pressed={change === chosen}
-              onClick={() => amend({change: change === chosen ? '' : `${i + 1}`})}
-            >
-              <span class="entry-title">
-                <Badge tone={toneOf(change)}>{toneOf(change)}</Badge>{' '}
-                {isOfEdge(change) ? 'edge' : change.nodes?.[0]}
-              </span>
-              <Message text={change.message} />
-            </button>
-          ))}
-          {changes.length > MOST_LISTED && (
-            <p class="muted">
-              And {grouped(changes.length - MOST_LISTED)} more, which <code>gpugraph diff</code>{' '}
-              lists.
-            </p>
-          )}
+          <Notice tone={can_update ? 'good' : 'warning'} text={prediction} />
+          <Entries
+            entries={entries}
+            atFirst={100}
+            chosen={place}
+            onChoose={(change) => amend({change})}
+          />
         </Section>
       </aside>
     </main>

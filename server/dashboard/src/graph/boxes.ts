@@ -6,6 +6,9 @@ import type {Model, Vertex} from './model';
 // dagre lays out this many boxes in a fraction of a second.
 const MOST_PARTS = 250;
 const MOST_RANGES = 100;
+const LEAST_NODES_WORTH_A_FRAME = 6;
+// A repeat of so few nodes opens to all of its copies at once.
+const MOST_NODES_UNROLLED = 24;
 
 export interface Box {
   /** The same for as long as its nodes exist. */
@@ -17,7 +20,10 @@ export interface Box {
   members: Vertex[];
   /** For a node or a container. */
   vertex?: Vertex;
+  /** How many copies there are to step through. */
   copies: number;
+  /** Whether it is open at first, if there is room. */
+  eager: boolean;
   /** What opening it shows: for a repeat, one of its copies. Absent for a plain node. */
   parts?: (copy: number) => Box[];
 }
@@ -25,7 +31,7 @@ export interface Box {
 /** Boxes that are alike but for their nodes. */
 function group(kind: Box['kind'], members: Vertex[], title: string, detail: string): Box {
   const key = `${kind}-${members[0]?.node.id}-${members.length}`;
-  return {key, kind, title, detail, members, copies: 1};
+  return {key, kind, title, detail, members, copies: 1, eager: kind !== 'range'};
 }
 
 function inRanges(boxes: Box[]): Box[] {
@@ -44,8 +50,8 @@ function inRanges(boxes: Box[]): Box[] {
 function nodeBox(model: Model, vertex: Vertex): Box {
   const {node, label, bodies} = vertex;
   // A dump's kernels are named after what they do, so their launch sizes tell more.
-  const imported = model.view.summary.info.origin === 'ORIGIN_IMPORTED';
-  const detail = (imported && label.launch) || label.action;
+  const launch = model.imported && label.launch?.replace('<<<', '‹').replace('>>>', '›');
+  const detail = launch || label.action;
   const box = {...group(bodies.length ? 'container' : 'node', [vertex], node.name, detail), vertex};
   const [first] = bodies;
   if (!first) return box;
@@ -63,16 +69,12 @@ function repeatBox(model: Model, order: Vertex[], repeat: Repeat, shift: number)
   const members = order.slice(repeat.begin + shift, repeat.begin + shift + size * copies);
   const what = size === 1 ? members[0]?.node.name : count(size, 'node');
   const from = size === 1 ? '' : `from ${members[0]?.node.name}`;
-  return {
-    ...group(
-      'repeat',
-      members,
-      `${what} × ${grouped(copies)}`,
-      repeat.parallel ? 'in parallel' : from,
-    ),
-    copies,
-    parts: (copy) => blockBoxes(model, order, repeat.parts, shift + copy * size),
-  };
+  const title = `${what} × ${grouped(copies)}`;
+  const box = group('repeat', members, title, repeat.parallel ? 'in parallel' : from);
+  const parts = (copy: number) => blockBoxes(model, order, repeat.parts, shift + copy * size);
+  const eager = size >= LEAST_NODES_WORTH_A_FRAME;
+  if (eager || members.length > MOST_NODES_UNROLLED) return {...box, eager, copies, parts};
+  return {...box, eager, parts: () => Array.from({length: copies}, (_, i) => parts(i)).flat()};
 }
 
 // Blocks describe a repeat's first copy, so `shift` moves them onto the copy that is shown.

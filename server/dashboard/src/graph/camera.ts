@@ -5,7 +5,7 @@ const LEAST_ZOOM = 0.02;
 const MOST_ZOOM = 2.5;
 const MOST_FITTED_ZOOM = 1.15;
 /** Text is still legible at this zoom. */
-export const LEGIBLE_ZOOM = 0.72;
+export const LEGIBLE_ZOOM = 0.76;
 
 export class Camera {
   private x = 0;

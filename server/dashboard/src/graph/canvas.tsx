@@ -9,6 +9,7 @@ import {buildScene, type Folds, reveal} from './scene';
 import {ArrowHeads, Shapes} from './shapes';
 
 const MOST_NODES_WITH_ROOM = 24;
+const MOST_DEPTH_WITH_ROOM = 9;
 const MOST_REVEALED = 8;
 const PAN_STEP = 80;
 const ZOOM_STEP = 1.25;
@@ -57,7 +58,9 @@ export function Canvas({model, paint, targets, onSelect}: Props) {
   const afterLayout = useRef<() => void>();
   const find = (selector: string) => world.current?.querySelector<HTMLElement>(selector);
 
-  const style = model.vertices.length > MOST_NODES_WITH_ROOM ? DENSE : ROOMY;
+  const small = model.vertices.length <= MOST_NODES_WITH_ROOM;
+  const style =
+    small && Number(model.view.summary.depth ?? 0) <= MOST_DEPTH_WITH_ROOM ? ROOMY : DENSE;
   const boxes = useMemo(() => scopeBoxes(model, model.view.scopes[0]), [model]);
   const [folds, setFolds] = useState<Folds>(new Map());
   const layout = useMemo(() => layOut(buildScene(boxes, folds), style), [boxes, folds, style]);

@@ -11,6 +11,7 @@ import {Inspector} from './inspector';
 import {Model, type Vertex} from './model';
 import {light, Marks, type Paint} from './paint';
 import {Search} from './search';
+import {Summary} from './summary';
 import {Timeline} from './timeline';
 import {Timings} from './timings';
 
@@ -87,8 +88,9 @@ export function GraphView({view, query, entry, problem}: Props) {
         </div>
         <aside>
           {selected && <Inspector vertex={selected} />}
-          <Findings report={view.report} chosen={finding} />
+          <Findings report={view.report} chosen={Number(query.finding) - 1} />
           {view.profile && <Timings profile={view.profile} slowest={slowest} />}
+          <Summary model={model} />
         </aside>
       </div>
     </main>

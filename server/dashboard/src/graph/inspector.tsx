@@ -1,6 +1,6 @@
 // One node's parameters, accesses, times and neighbours.
 import {type Node, PARAMETER_FIELDS, type Parameters} from '../api/view';
-import {grouped, nanos, words} from '../format';
+import {grouped, nanos, shortName, words} from '../format';
 import {Badge, type Fact, Facts} from '../parts';
 import {amend} from '../route';
 import type {Vertex} from './model';
@@ -60,7 +60,10 @@ function parametersOf(node: Node, args: string[]): Fact[] {
     ...PARAMETER_FIELDS.flatMap((field) => parameterFacts(node[field] ?? {})),
     ...args.map((text, i): Fact => [`argument ${i}`, text]),
     ...(node.unknown_details ?? []).map((text): Fact => ['unknown', text]),
-    ['written at', node.location?.line && `${node.location.file}:${node.location.line}`],
+    [
+      'written at',
+      node.location?.line && `${shortName(node.location.file ?? '')}:${node.location.line}`,
+    ],
   ];
 }
 
@@ -85,7 +88,7 @@ export function Inspector({vertex}: {vertex: Vertex}) {
         </button>
       </header>
       <FactGroup title="Parameters" facts={parametersOf(node, label.args ?? [])} />
-      <FactGroup title="Accesses" facts={[...accesses, ['source', source]]} />
+      <FactGroup title="Accesses" facts={[...accesses, ['how known', source]]} />
       {timing && (
         <FactGroup
           title="Time"

@@ -25,7 +25,7 @@ export const DENSE: Style = {
   direction: 'LR',
   width: 270,
   rowHeight: 25,
-  mostRows: 24,
+  mostRows: 28,
 };
 
 export const FRAME_HEADING = 32;
@@ -55,7 +55,7 @@ function measure(rows: Shown[], style: Style): Shape {
   const height = rows.length * style.rowHeight;
   if (!first?.inside) return {x: 0, y: 0, width: style.width, height, rows};
   const inside = layOut(first.inside, style);
-  const least = first.box.kind === 'repeat' ? LEAST_REPEAT_WIDTH : style.width;
+  const least = first.box.copies > 1 ? LEAST_REPEAT_WIDTH : style.width;
   return {
     x: 0,
     y: 0,
@@ -83,11 +83,12 @@ function routable(links: Link[]): Link[] {
 
 function wirePath(from: Shape, to: Shape, between: Point[], style: Style): string {
   const down = style.direction === 'TB';
-  // Sideways, a wire leaves a stack's last row and enters the next one's first.
+  // Sideways, a wire leaves a stack's last row and enters the next one's first. A frame's wires
+  // meet its heading, as they belong to all that it holds.
   const inset = (shape: Shape) => (shape.inside ? FRAME_HEADING : style.rowHeight) / 2;
   const start = down
     ? {x: from.x + from.width / 2, y: from.y + from.height}
-    : {x: from.x + from.width, y: from.y + from.height - inset(from)};
+    : {x: from.x + from.width, y: from.y + (from.inside ? inset(from) : from.height - inset(from))};
   const end = down ? {x: to.x + to.width / 2, y: to.y} : {x: to.x, y: to.y + inset(to)};
   // The last stretch is straight, for the arrow's head.
   const neck = down ? {x: end.x, y: end.y - 7} : {x: end.x - 7, y: end.y};
@@ -107,7 +108,7 @@ export function layOut(scene: Scene, style: Style): Layout {
   const shapes = stacks.map((rows) => measure(rows, style));
   if (shapes.length === 0) return {width: 0, height: 0, shapes, wires: []};
 
-  const graph = new Graph().setGraph({rankdir: style.direction, nodesep: 22, ranksep: 42});
+  const graph = new Graph().setGraph({rankdir: style.direction, nodesep: 22, ranksep: 38});
   shapes.forEach(({width, height}, i) => {
     graph.setNode(`${i}`, {width, height});
   });
@@ -119,13 +120,16 @@ export function layOut(scene: Scene, style: Style): Layout {
     shape.y = Math.round(y - shape.height / 2);
   });
 
-  const wires = links.flatMap((link) => {
-    const [from, to] = [shapes[link.from], shapes[link.to]];
-    // dagre's points start and end on the shapes, and an edge between neighbours needs no others.
-    const points: Point[] = graph.edge(`${link.from}`, `${link.to}`)?.points ?? [];
-    const between = points.length > 3 ? points.slice(1, -1) : [];
-    return from && to ? {path: wirePath(from, to, between, style), link} : [];
-  });
+  // The critical path is drawn last, and so on top.
+  const wires = links
+    .toSorted((a, b) => +a.critical - +b.critical)
+    .flatMap((link) => {
+      const [from, to] = [shapes[link.from], shapes[link.to]];
+      // dagre's points start and end on the shapes, and an edge between neighbours needs no others.
+      const points: Point[] = graph.edge(`${link.from}`, `${link.to}`)?.points ?? [];
+      const between = points.length > 3 ? points.slice(1, -1) : [];
+      return from && to ? {path: wirePath(from, to, between, style), link} : [];
+    });
   const {width, height} = graph.graph();
   return {width, height, shapes, wires};
 }

@@ -45,6 +45,10 @@ export class Model {
     this.addTimes();
   }
 
+  get imported(): boolean {
+    return this.view.summary.info.origin === 'ORIGIN_IMPORTED';
+  }
+
   at(indices: number[]): Vertex[] {
     return indices.flatMap((index) => this.vertices[index] ?? []);
   }
@@ -57,7 +61,7 @@ export class Model {
     const wanted = text.trim().toLowerCase();
     if (!wanted) return [];
     return this.vertices.filter(({node, label}) =>
-      `${node.name} ${label.action}`.toLowerCase().includes(wanted),
+      `${node.name} ${label.action} ${node.kernel?.function ?? ''}`.toLowerCase().includes(wanted),
     );
   }
 

@@ -31,7 +31,7 @@ export class Marks {
   of(box: Box, open: boolean): Mark | undefined {
     if (open && box.vertex) return this.own.get(box.vertex);
     // An open repeat still hides its other copies.
-    if (open && box.kind !== 'repeat') return undefined;
+    if (open && box.copies === 1) return undefined;
     let mark: Mark | undefined;
     for (const member of box.members) mark = weightier(mark, this.within.get(member));
     return mark;

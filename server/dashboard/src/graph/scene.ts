@@ -4,7 +4,6 @@ import {lineage, type Vertex} from './model';
 
 // Boxes open by themselves until about this many are shown.
 const BUDGET = 240;
-const LEAST_NODES_WORTH_A_FRAME = 6;
 
 /** The user's choices by a box's key: the copy to show, or CLOSED. */
 export type Folds = ReadonlyMap<string, number>;
@@ -50,17 +49,13 @@ function linksBetween(boxes: Box[]): Link[] {
   return [...links.values()];
 }
 
-function opensByItself(box: Box): boolean {
-  if (box.kind === 'repeat') return box.members.length / box.copies >= LEAST_NODES_WORTH_A_FRAME;
-  return box.kind === 'container' || box.kind === 'body';
-}
-
 /** A box's share of the budget ignores `folds`, so opening one box never closes another. */
 export function buildScene(boxes: Box[], folds: Folds, budget = BUDGET): Scene {
-  const share = (budget - boxes.length) / Math.max(1, boxes.filter(opensByItself).length);
+  const share =
+    (budget - boxes.length) / Math.max(1, boxes.filter((box) => box.eager && box.parts).length);
   const shown = boxes.map((box): Shown => {
     const chosen = folds.get(box.key);
-    if (!box.parts || chosen === CLOSED || (chosen === undefined && !opensByItself(box))) {
+    if (!box.parts || chosen === CLOSED || (chosen === undefined && !box.eager)) {
       return {box, copy: 0};
     }
     const copy = Math.min(chosen ?? 0, box.copies - 1);

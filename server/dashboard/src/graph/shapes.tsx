@@ -1,5 +1,5 @@
 // A layout as HTML boxes over SVG wires.
-import {grouped, nanos, words} from '../format';
+import {grouped, nanos} from '../format';
 import type {Box} from './boxes';
 import {FRAME_HEADING, type Layout, type Shape} from './layout';
 import type {Vertex} from './model';
@@ -21,7 +21,8 @@ function Row({item, paint, onFold, onSelect}: Painter & {item: Shown}) {
   const mark = paint.marks.of(box, open);
   const lit = box.members.some((member) => paint.lit.has(member));
   const time = paint.hottestNanos ? box.members.reduce((sum, {nanos}) => sum + nanos, 0) : 0;
-  const heat = open || !paint.hottestNanos ? 0 : Math.min(1, time / paint.hottestNanos);
+  // The root tells apart the many nodes that are far quicker than the slowest.
+  const heat = open ? 0 : Math.sqrt(Math.min(1, time / (paint.hottestNanos ?? 1)));
   return (
     <button
       type="button"
@@ -30,7 +31,7 @@ function Row({item, paint, onFold, onSelect}: Painter & {item: Shown}) {
       data-node={box.vertex?.index}
       class={classes(
         'row',
-        box.kind === 'node' ? words(box.vertex?.node.kind, 'NODE_KIND') : box.kind,
+        box.kind,
         mark?.tone,
         paint.lit.size > 0 && (lit ? 'lit' : 'faded'),
         paint.critical && box.members.some(({critical}) => critical) && 'critical',

@@ -7,34 +7,41 @@ export interface Stacks {
   links: Link[];
 }
 
-export function stackChains({shown, links}: Scene, mostRows: number): Stacks {
-  const into = shown.map((): Link[] => []);
-  const outOf = shown.map((): Link[] => []);
-  for (const link of links) {
-    into[link.to]?.push(link);
-    outOf[link.from]?.push(link);
+/** Closed boxes that each depend on just the one before, and on which only the next depends. */
+function findChains({shown, links}: Scene): number[][] {
+  const into = shown.map((): number[] => []);
+  const outOf = shown.map((): number[] => []);
+  for (const {from, to} of links) {
+    into[to]?.push(from);
+    outOf[from]?.push(to);
   }
+  const chains: number[][] = [];
+  const chainOf: (number[] | undefined)[] = [];
+  shown.forEach(({inside}, i) => {
+    const [above = -1, ...others] = into[i] ?? [];
+    const follows = !inside && others.length === 0 && outOf[above]?.length === 1;
+    const chain = (follows && chainOf[above]) || [];
+    if (chain.push(i) === 1) chains.push(chain);
+    if (!inside) chainOf[i] = chain;
+  });
+  return chains;
+}
 
-  const stacks: Shown[][] = [];
-  const stackOf: number[] = [];
-  const absorbed = new Set<Link>();
-  shown.forEach((item, i) => {
-    const [link, another] = into[i] ?? [];
-    const above =
-      link && !another && outOf[link.from]?.length === 1 ? stackOf[link.from] : undefined;
-    const stack = stacks[above ?? -1];
-    if (link && stack && stack.length < mostRows && !item.inside && !stack[0]?.inside) {
-      stack.push(item);
-      absorbed.add(link);
-      stackOf.push(above ?? 0);
-    } else {
-      stackOf.push(stacks.push([item]) - 1);
-    }
+export function stackChains(scene: Scene, mostRows: number): Stacks {
+  const columns = findChains(scene).flatMap((chain) => {
+    const count = Math.ceil(chain.length / mostRows);
+    const start = (column: number) => Math.ceil((column * chain.length) / count);
+    return Array.from({length: count}, (_, i) => chain.slice(start(i), start(i + 1)));
+  });
+  const columnOf: number[] = [];
+  columns.forEach((column, place) => {
+    for (const i of column) columnOf[i] = place;
   });
   return {
-    stacks,
-    links: links
-      .filter((link) => !absorbed.has(link))
-      .map((link) => ({...link, from: stackOf[link.from] ?? 0, to: stackOf[link.to] ?? 0})),
+    stacks: columns.map((column) => column.flatMap((i) => scene.shown[i] ?? [])),
+    links: scene.links
+      // In a cycle, a link can lead back up its own column.
+      .filter(({from, to}) => columnOf[from] !== columnOf[to] || from > to)
+      .map((link) => ({...link, from: columnOf[link.from] ?? 0, to: columnOf[link.to] ?? 0})),
   };
 }

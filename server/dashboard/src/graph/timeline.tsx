@@ -7,9 +7,9 @@ import type {Paint} from './paint';
 
 const LANE_HEIGHT = 22;
 // Narrower runs, as a share of the axis, are drawn together as one path.
-const LEAST_LABELLED_SHARE = 0.02;
+const LEAST_LABELLED_SHARE = 0.035;
 const MOST_ZOOM = 256;
-const TICKS = 5;
+const MOST_TICKS = 10;
 
 interface Run {
   vertex: Vertex;
@@ -30,6 +30,12 @@ function packLanes(model: Model, launch: Launch) {
     return {vertex, start, duration, lane};
   });
   return {runs, lanes: ends.length, span: Math.max(1, ...ends)};
+}
+
+/** To 1, 2 or 5 times a power of ten. */
+function roundUp(time: number): number {
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, time)));
+  return power * ([1, 2, 5].find((factor) => factor * power >= time) ?? 10);
 }
 
 function Slivers({runs, span, kind}: {runs: Run[]; span: number; kind: string}) {
@@ -55,7 +61,9 @@ export function Timeline({model, launch, paint: {critical, selected}, onSelect}:
     vertex === selected ? 'selected' : critical && vertex.critical ? 'critical' : 'plain';
   const isWide = ({duration}: Run) => (duration * zoom) / span >= LEAST_LABELLED_SHARE;
   const narrow = runs.filter((run) => !isWide(run));
-  const ticks = Array.from({length: TICKS * zoom}, (_, i) => (i * span) / (TICKS * zoom));
+  const step = roundUp(span / (MOST_TICKS * zoom));
+  const ticks = Array.from({length: Math.ceil(span / step)}, (_, i) => i * step);
+  const digits = Math.max(3, `${ticks.length}`.length + 1);
   const cut = launch.total_runs > runs.length && `, its first ${grouped(runs.length)} runs`;
 
   const pick = (event: PointerEvent & {currentTarget: SVGElement}) => {
@@ -85,7 +93,9 @@ export function Timeline({model, launch, paint: {critical, selected}, onSelect}:
       <div class="scroller">
         <div class="axis" style={{width: `${100 * zoom}%`}}>
           {ticks.map((time) => (
-            <span key={time}>{time ? nanos(time) : 0}</span>
+            <span key={time} style={{width: percent(Math.min(step, span - time))}}>
+              {time ? nanos(time, digits) : 0}
+            </span>
           ))}
         </div>
         <div class="lanes" style={{width: `${100 * zoom}%`, height: lanes * LANE_HEIGHT}}>

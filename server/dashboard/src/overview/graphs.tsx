@@ -35,7 +35,9 @@ const NONE_YET =
   'or drop a DOT dump on this page.';
 
 export function GraphTable({graphs, filter}: {graphs?: Graphs; filter: string}) {
-  const entries = graphs?.graphs ?? [];
+  // Contexts have random names, so the daemon's order means little to a reader.
+  const key = ({graph}: GraphEntry) => `${graph.archived ? 1 : 0}${shortName(graph.name)}`;
+  const entries = (graphs?.graphs ?? []).toSorted((a, b) => key(a).localeCompare(key(b)));
   const search = (
     <input
       type="search"
