@@ -2,6 +2,7 @@
 import {useEffect, useState} from 'preact/hooks';
 
 const POLL_MS = 1000;
+const LONGEST_REST_MS = 10_000;
 
 export interface Answer<T> {
   /** The latest that came, which stays after a failure. */
@@ -49,7 +50,7 @@ export function usePoll<T>(url: string, timeoutMs = 60_000): Answer<T> {
       if (next) setAnswer(({data}) => ({data, ...next}));
       // A large graph that keeps changing must not keep the daemon busy.
       const rest = next === LOST ? 0 : 4 * (performance.now() - start);
-      timer = setTimeout(pollIfShown, Math.max(POLL_MS, rest));
+      timer = setTimeout(pollIfShown, Math.min(Math.max(POLL_MS, rest), LONGEST_REST_MS));
     };
     const pollIfShown = () => {
       if (document.hidden) timer = setTimeout(pollIfShown, POLL_MS);

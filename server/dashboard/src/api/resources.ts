@@ -63,7 +63,7 @@ export interface Graph {
   device_id?: string;
   context_state?: string;
   latency?: {p50: string; p95: string; p99: string};
-  archived?: {create_time: string; source?: string; end_message?: string; fault?: Fault};
+  archived?: {create_time: string; end_message?: string};
 }
 
 export interface GraphEntry {

@@ -5,6 +5,7 @@ import {hasFailed, Message, Section, StateBadge} from '../parts';
 import {link} from '../route';
 
 const MOST_SHOWN = 5;
+const RECENT_MS = 24 * 3600 * 1000;
 
 interface Failure {
   name: string;
@@ -18,12 +19,12 @@ interface Failure {
 export function recentFaults(contexts: Context[], graphs: GraphEntry[]): Failure[] {
   const failures: Failure[] = [];
   const archivedAt = new Map<string, number>();
-  for (const {graph} of graphs) {
-    const {fault, source, create_time: time, end_message: message} = graph.archived ?? {};
-    if (!fault || !time || fault.graph !== source) continue;
+  for (const {graph, fault} of graphs) {
+    const {create_time: time, end_message: message} = graph.archived ?? {};
+    if (!fault || !time || Date.now() - Date.parse(time) > RECENT_MS) continue;
     const href = link('graph', {name: graph.name, node: fault.node});
-    failures.push({name: source, state: graph.context_state, time, message, href});
-    archivedAt.set(source, Math.max(Date.parse(time), archivedAt.get(source) ?? 0));
+    failures.push({name: fault.graph, state: graph.context_state, time, message, href});
+    archivedAt.set(fault.graph, Math.max(Date.parse(time), archivedAt.get(fault.graph) ?? 0));
   }
   for (const {name, state, fault, create_time: time, end_message: message} of contexts) {
     if (!hasFailed(state) || (archivedAt.get(fault?.graph ?? '') ?? 0) >= Date.parse(time))
