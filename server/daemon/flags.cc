@@ -15,6 +15,12 @@ std::variant<DaemonFlags, int> ParseDaemonFlags(int argc, char** argv) {
       ->allow_extra_args(false);
   app.add_option("--http", flags.http, "Serve the dashboard, its API and /metrics, on loopback")
       ->type_name("HOST:PORT");
+  app.add_option("--peers", flags.peers,
+                 "Other daemons, whose devices the dashboard shows too. dns:NAME:PORT stands for "
+                 "every address of NAME")
+      ->type_name("ADDRESS,...")
+      ->delimiter(',')
+      ->needs("--http");
   app.add_flag("--expose-addresses", flags.expose_addresses,
                "Put the addresses of copies into snapshots");
   app.add_flag("--exit-with-parent", flags.exit_with_parent, "Stop when standard input ends");

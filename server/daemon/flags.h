@@ -11,6 +11,7 @@ namespace gpugraph {
 struct DaemonFlags {
   std::vector<std::string> listen;
   std::optional<std::string> http;
+  std::vector<std::string> peers;
   bool expose_addresses = false;
   bool exit_with_parent = false;
   bool quiet = false;

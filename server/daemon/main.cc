@@ -54,7 +54,7 @@ void AwaitStop(const Descriptor& signals, bool exit_with_parent) {
 absl::StatusOr<std::unique_ptr<http::HttpServer>> StartHttp(Registry& registry,
                                                             const DaemonFlags& flags) {
   if (!flags.http) return nullptr;
-  GG_ASSIGN_OR_RETURN(http::Routes routes, http::AllRoutes(registry));
+  GG_ASSIGN_OR_RETURN(http::Routes routes, http::AllRoutes(registry, flags.peers));
   return http::HttpServer::Start(*flags.http, std::move(routes));
 }
 

@@ -4,12 +4,14 @@ gpugraph_library(http
   PUBLIC gpugraph_contexts
   PRIVATE
     gpugraph_checks
+    gpugraph_client
     gpugraph_dashboard
     gpugraph_diff
     gpugraph_dot_dump
     gpugraph_outline
     gpugraph_profile
     gpugraph_rpc
+    gpugraph_saved_snapshot
     gpugraph_snapshot
     nlohmann_json::nlohmann_json
     PkgConfig::httplib)

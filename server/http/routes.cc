@@ -6,11 +6,12 @@
 
 namespace gpugraph::http {
 
-absl::StatusOr<Routes> AllRoutes(Registry& registry) {
+absl::StatusOr<Routes> AllRoutes(Registry& registry, std::vector<std::string> peers) {
   Routes routes;
   AddPageRoutes(routes);
   AddListRoutes(registry, routes);
   AddViewRoutes(registry, routes);
+  GG_RETURN_IF_ERROR(AddPeerRoutes(std::move(peers), routes));
   return routes;
 }
 

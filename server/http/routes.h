@@ -10,8 +10,8 @@
 
 namespace gpugraph::http {
 
-// The registry must outlive the routes.
-absl::StatusOr<Routes> AllRoutes(Registry& registry);
+// The registry must outlive the routes. `peers` are hosts as client::Fleet takes them.
+absl::StatusOr<Routes> AllRoutes(Registry& registry, std::vector<std::string> peers);
 
 // Its parts, each in a file of its own.
 
@@ -21,5 +21,7 @@ void AddPageRoutes(Routes& routes);
 void AddListRoutes(Registry& registry, Routes& routes);
 // Views and diffs, of the daemon's graphs and of posted files.
 void AddViewRoutes(Registry& registry, Routes& routes);
+// The devices of other daemons. It refuses what names no host.
+absl::Status AddPeerRoutes(std::vector<std::string> hosts, Routes& routes);
 
 }  // namespace gpugraph::http

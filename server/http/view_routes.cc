@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/dot_dump/dot_dump.h"
-#include "gpugraph/v1/archive_service.pb.h"
+#include "core/formats/saved_snapshot/saved_snapshot.h"
 #include "server/http/has_snapshot.h"
 #include "server/http/json.h"
 #include "server/http/routes.h"
@@ -36,7 +36,9 @@ absl::StatusOr<Source> FindSource(Registry& registry, const std::string& name) {
 absl::StatusOr<Source> ReadSource(absl::string_view text, std::string file) {
   if (file.empty()) file = "upload";
   const auto saved = std::make_shared<v1::SavedSnapshot>();
-  if (LooksLikeDot(text)) {
+  if (LooksLikeSavedSnapshot(text)) {
+    GG_ASSIGN_OR_RETURN(*saved, ReadSavedSnapshot(text, file));
+  } else if (LooksLikeDot(text)) {
     GG_ASSIGN_OR_RETURN(*saved->mutable_snapshot(), ReadDotDump(text, file));
   } else {
     return Invalid(Quote(file), " is neither a DOT dump nor a saved snapshot. ",

@@ -6,9 +6,7 @@ import {Notice, Section, Table} from '../parts';
 type Hosts = Peers['peers'];
 
 export function deviceProblems(hosts: Hosts, unreachable: Peers['unreachable']): string[] {
-  const problems = unreachable.map(
-    ({server, message}) => `\`${server}\` is unreachable. ${message}`,
-  );
+  const problems = unreachable.map(({message}) => message);
   for (const {server, host} of hosts) {
     if (host.gpu_problem) problems.push(`On ${server}: ${host.gpu_problem}`);
     for (const {id, status} of host.devices ?? []) {
