@@ -158,6 +158,10 @@ absl::Status BuiltGraph::Time(const v1::Snapshot& plan, uint32_t launches, v1::T
   GG_RETURN_IF_ERROR(timed.status());
   const auto ids = IdsByHandle();
   for (std::vector<DeviceRun>& runs : *timed) {
+    // The driver may run something in a disabled node's place.
+    std::erase_if(runs, [&](const DeviceRun& run) {
+      return plan.nodes(nodes_.at(ids.at(run.node)).index).disabled();
+    });
     std::ranges::stable_sort(runs, {}, &DeviceRun::start_nanos);
     v1::TimedLaunch& launch = *timeline.add_launches();
     for (const DeviceRun& run : runs) {

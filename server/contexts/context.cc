@@ -154,7 +154,8 @@ bool Context::LaunchHere(const v1::Launch& launch, v1::LaunchResult& result, Don
     return false;
   }
   absl::Status status = launcher.Start(launch, result);
-  if (status.ok() && !process_->channel().Spin(kLaunchSpin)) {
+  if (status.ok() && (launcher.Expected(launch) > absl::FromChrono(kLaunchSpin) ||
+                      !process_->channel().Spin(kLaunchSpin))) {
     ReturnTurn(Job{Lease::kRenew,
                    [&](Workspace& workspace) { return workspace.launcher.Finish(launch, result); },
                    std::move(done)});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
+#include "core/base/duration.h"
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
@@ -62,6 +63,7 @@ absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result
     const uint32_t repeat = std::max(launch.repeat(), 1U);
     const absl::Duration each = absl::FromChrono(SteadyClock::now() - start_) / repeat;
     const bool plain = launch.mode() == v1::LAUNCH_MODE_UNSPECIFIED;
+    running_->device_time = FromProto(reply.result().device_time()) / repeat;
     running_->record->CountLaunches(repeat, plain ? std::optional(each) : std::nullopt);
   }
   result.MergeFrom(reply.result());

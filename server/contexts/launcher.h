@@ -1,6 +1,8 @@
 // Runs a context's graphs, and ends the context when a launch faults or overruns.
 #pragma once
 
+#include <algorithm>
+
 #include "server/contexts/graphs.h"
 #include "server/contexts/launch_memory.h"
 
@@ -20,7 +22,11 @@ class Launcher {
   // Whether Start has nothing to prepare, and so returns at once.
   bool IsPrepared(const v1::Launch& launch);
   absl::Status Start(const v1::Launch& launch, v1::LaunchResult& result);
-  // Waits for the launch that Start sent.
+  // How long the launch that Start sent will take on the device, if it is like the last.
+  absl::Duration Expected(const v1::Launch& launch) const {
+    return running_->device_time * std::max(launch.repeat(), 1U);
+  }
+  // Waits for that launch.
   absl::Status Finish(const v1::Launch& launch, v1::LaunchResult& result);
 
   // Times the nodes, and returns the snapshot that ran, with its timeline.

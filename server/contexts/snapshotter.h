@@ -20,6 +20,8 @@ struct OwnedGraph {
   bool instantiated = false;
   // Zero until it has been read back.
   SteadyClock::duration read_back_time{};
+  // Of its latest launch, for each repeat.
+  absl::Duration device_time;
 };
 
 class Snapshotter {
