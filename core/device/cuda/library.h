@@ -8,8 +8,10 @@
 
 // A member that holds the function `name` of `library`, or null. A name that the headers redefine,
 // such as cuMemAlloc, gives the versioned symbol that matches its declaration.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define GG_LIBRARY_FUNCTION(name) \
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(Find(library, GG_SYMBOL_TEXT(name)))
+// NOLINTEND(bugprone-macro-parentheses)
 #define GG_SYMBOL_TEXT(name) #name
 
 namespace gpugraph::cuda {
