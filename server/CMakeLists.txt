@@ -1,6 +1,7 @@
 add_subdirectory(channel)
 add_subdirectory(worker)
 add_subdirectory(contexts)
+add_subdirectory(store)
 add_subdirectory(rpc)
 add_subdirectory(dashboard)
 add_subdirectory(http)

@@ -1,6 +1,7 @@
 #include "server/contexts/registry.h"
 
 #include <algorithm>
+#include <atomic>
 #include <thread>
 
 #include "absl/strings/match.h"
@@ -27,6 +28,13 @@ absl::Status NoSuchGraph(absl::string_view name,
 }
 
 }  // namespace
+
+bool IsReadable(GraphRecord& graph) {
+  // Another thread may still be answering the wait when it is given up.
+  auto answer = std::make_shared<std::atomic<bool>>();
+  graph.StopWaiting(graph.WhenAt(0, [=](const absl::Status& status) { *answer = status.ok(); }));
+  return *answer;
+}
 
 void Registry::Create(const v1::CreateContextRequest& request, Created created) {
   absl::StatusOr<std::shared_ptr<Context>> admitted = Admit(request);
@@ -72,6 +80,8 @@ absl::StatusOr<std::shared_ptr<Context>> Registry::Admit(const v1::CreateContext
 void Registry::Retire(const std::shared_ptr<Context>& context) {
   const v1::Context ended = context->record().Describe();
   options_.observer(ended);
+  // On the context's own thread, so that its deletion and the daemon's exit wait for it.
+  archive_.KeepPostMortem(context->record());
   const absl::MutexLock lock(&mutex_);
   const auto held = contexts_.find(ended.name());
   if (held == contexts_.end() || held->second != context) return;
@@ -128,7 +138,18 @@ absl::StatusOr<std::shared_ptr<Context>> Registry::FindOwner(absl::string_view n
 }
 
 absl::StatusOr<Registry::FoundGraph> Registry::FindGraph(absl::string_view name) const {
+  GG_ASSIGN_OR_RETURN(FoundGraph found, FindLoadedGraph(name));
+  if (found.graph != nullptr) return found;
+  GG_ASSIGN_OR_RETURN(found.graph, archive_.Load(name));
+  return found;
+}
+
+absl::StatusOr<Registry::FoundGraph> Registry::FindLoadedGraph(absl::string_view name) const {
   if (!absl::StrContains(name, '/')) return FindGraphById(name);
+  if (name.substr(0, name.find('/')) == kArchive) {
+    GG_ASSIGN_OR_RETURN(auto entry, archive_.FindLoaded(name));
+    return FoundGraph{nullptr, std::move(entry)};
+  }
   GG_ASSIGN_OR_RETURN(auto context, FindOwner(name, kGraphs));
   if (auto graph = context->record().FindGraph(ShortName(name))) return FoundGraph{context, graph};
   return NoSuchGraph(name, {context});
@@ -148,7 +169,10 @@ absl::StatusOr<Registry::FoundGraph> Registry::FindGraphById(absl::string_view i
                    ". Give its whole name, such as ", Quote(live[0].graph->Describe().name()),
                    " or ", Quote(live[1].graph->Describe().name()), ".");
   }
-  if (ended.empty()) return NoSuchGraph(id, contexts);
+  if (ended.empty()) {
+    if (auto entry = archive_.FindLoaded(id); entry.ok()) return FoundGraph{nullptr, *entry};
+    return NoSuchGraph(id, contexts);
+  }
   return std::ranges::max(ended, {}, [](const FoundGraph& found) {
     return FromProto(found.context->record().Describe().create_time());
   });
@@ -163,12 +187,14 @@ std::vector<std::shared_ptr<Context>> Registry::List() const {
 }
 
 absl::Status Registry::CheckParent(const std::string& parent) const {
+  if (parent == kArchive) return archive_.Listable();
   return parent.empty() ? absl::OkStatus() : Find(parent).status();
 }
 
 std::vector<v1::Graph> Registry::ListGraphs(const std::string& parent,
                                             const v1::GraphFilter& filter) const {
   std::vector<v1::Graph> graphs;
+  if (parent.empty() || parent == kArchive) graphs = archive_.List();
   for (const auto& context : List()) {
     if (!parent.empty() && parent != context->record().name()) continue;
     for (const auto& [id, record] : context->record().Graphs())

@@ -14,6 +14,27 @@
 
 namespace gpugraph {
 
+// The parent of the archive's entries.
+inline constexpr absl::string_view kArchive = "archive";
+
+// What a registry needs of the archive. Names are whole or short.
+class ArchivedGraphs {
+ public:
+  virtual ~ArchivedGraphs() = default;
+
+  // Why List is empty, if the archive cannot be read.
+  virtual absl::Status Listable() const = 0;
+  virtual std::vector<v1::Graph> List() const = 0;
+  // Null if it exists, but needs Load.
+  virtual absl::StatusOr<std::shared_ptr<GraphRecord>> FindLoaded(absl::string_view name) = 0;
+  // Only these two block.
+  virtual absl::StatusOr<std::shared_ptr<GraphRecord>> Load(absl::string_view name) = 0;
+  virtual void KeepPostMortem(const ContextRecord& context) = 0;
+};
+
+// Whether it has a snapshot yet. It does not wait.
+bool IsReadable(GraphRecord& graph);
+
 // Thread-safe. Names are resource names.
 class Registry {
  public:
@@ -23,12 +44,15 @@ class Registry {
     std::function<void(const v1::Context&)> observer = [](const v1::Context& /*context*/) {};
   };
   struct FoundGraph {
+    // Null for an entry of the archive.
     std::shared_ptr<Context> context;
     std::shared_ptr<GraphRecord> graph;
   };
   using Created = absl::AnyInvocable<void(absl::StatusOr<std::shared_ptr<Context>>)>;
 
-  explicit Registry(Options options) : options_(std::move(options)) {}
+  // `archive` must outlive it.
+  Registry(ArchivedGraphs& archive, Options options)
+      : archive_(archive), options_(std::move(options)) {}
   ~Registry() { Close(); }
 
   Devices& devices() { return devices_; }
@@ -44,8 +68,10 @@ class Registry {
   absl::StatusOr<std::shared_ptr<Context>> FindOwner(absl::string_view name,
                                                      absl::string_view collection) const;
   // It also takes the last part of a name. Live graphs come before post-mortems, and of those the
-  // latest.
+  // latest. Last comes the archive, and it blocks while an entry is loaded.
   absl::StatusOr<FoundGraph> FindGraph(absl::string_view name) const;
+  // The same, but it never blocks: an entry that is not loaded has a null `graph`.
+  absl::StatusOr<FoundGraph> FindLoadedGraph(absl::string_view name) const;
   // These are in order of name.
   std::vector<std::shared_ptr<Context>> List() const;
   std::vector<v1::Graph> ListGraphs(const std::string& parent = "",
@@ -59,6 +85,7 @@ class Registry {
   void Forget(const Context& context) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<FoundGraph> FindGraphById(absl::string_view id) const;
 
+  ArchivedGraphs& archive_;
   const Options options_;
   Devices devices_;
 

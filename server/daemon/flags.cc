@@ -3,6 +3,26 @@
 #include <CLI/CLI.hpp>
 
 namespace gpugraph {
+namespace {
+
+void AddArchiveFlags(CLI::App& app, DaemonFlags& flags) {
+  constexpr int64_t kDay = 24 * 3600;
+  const std::map<std::string, int64_t> units = {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", kDay}};
+  app.add_option("--state-dir", flags.state_dir,
+                 "Keep uploads and post-mortems here. Without it, nothing is on disk")
+      ->type_name("DIR");
+  app.add_option("--archive-retention", flags.archive_retention_seconds,
+                 "How long the archive keeps a snapshot, such as 12h. By default, 30d")
+      ->transform(CLI::AsNumberWithUnit(units, CLI::AsNumberWithUnit::UNIT_REQUIRED))
+      ->check(CLI::Range(int64_t{1}, 36'500 * kDay))
+      ->option_text("TIME");
+  app.add_option("--archive-limit", flags.archive_limit_bytes,
+                 "The most that the archive holds, such as 200MiB. By default, 1GiB")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
+      ->option_text("SIZE");
+}
+
+}  // namespace
 
 std::variant<DaemonFlags, int> ParseDaemonFlags(int argc, char** argv) {
   DaemonFlags flags;
@@ -21,6 +41,7 @@ std::variant<DaemonFlags, int> ParseDaemonFlags(int argc, char** argv) {
       ->type_name("ADDRESS,...")
       ->delimiter(',')
       ->needs("--http");
+  AddArchiveFlags(app, flags);
   app.add_flag("--expose-addresses", flags.expose_addresses,
                "Put the addresses of copies into snapshots");
   app.add_flag("--exit-with-parent", flags.exit_with_parent, "Stop when standard input ends");

@@ -1,6 +1,7 @@
 // gpugraphd's command line.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
@@ -12,6 +13,9 @@ struct DaemonFlags {
   std::vector<std::string> listen;
   std::optional<std::string> http;
   std::vector<std::string> peers;
+  std::string state_dir;
+  int64_t archive_retention_seconds = int64_t{30} * 24 * 3600;
+  uint64_t archive_limit_bytes = uint64_t{1} << 30;
   bool expose_addresses = false;
   bool exit_with_parent = false;
   bool quiet = false;

@@ -18,14 +18,18 @@
 namespace gpugraph {
 namespace {
 
+void Log(absl::string_view line) {
+  std::cerr << absl::StrCat(
+      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ ", absl::Now(), absl::UTCTimeZone()), Printable(line),
+      "\n");
+}
+
 void LogContext(const v1::Context& context) {
   const std::string event =
       context.end_message().empty()
           ? absl::StrCat("started on ", context.device().id(), ", worker ", context.worker_pid())
           : "ended. " + context.end_message();
-  std::cerr << absl::StrCat(
-      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ ", absl::Now(), absl::UTCTimeZone()),
-      Printable(context.name()), " ", Printable(event), "\n");
+  Log(absl::StrCat(context.name(), " ", event));
 }
 
 // Before any thread starts, so that all of them block these signals.
@@ -35,6 +39,8 @@ Descriptor CatchStopSignals() {
   for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals, signal);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
+  // Past a limit on the size of files, a write then fails as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   // Inherited as ignored, it would let a worker's id be reused before the daemon has reaped it.
   std::signal(SIGCHLD, SIG_DFL);
   return Descriptor(signalfd(-1, &signals, SFD_CLOEXEC));
@@ -68,10 +74,16 @@ int Serve(DaemonFlags flags) {
   // Abseil's default in a distribution's build, and dearer than the locks themselves.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   if (flags.listen.empty()) flags.listen = {DefaultListenAddress()};
+  const auto archive =
+      store::Archive::Open({.directory = flags.state_dir,
+                            .retention = absl::Seconds(flags.archive_retention_seconds),
+                            .limit_bytes = flags.archive_limit_bytes,
+                            .log = Log});
+  if (!archive.ok()) return CannotServe(archive.status());
   Registry::Options options{.expose_addresses = flags.expose_addresses};
   if (!flags.quiet) options.observer = LogContext;
-  Registry registry(std::move(options));
-  const auto server = RpcServer::Start(registry, flags.listen);
+  Registry registry(**archive, std::move(options));
+  const auto server = RpcServer::Start(registry, **archive, flags.listen);
   if (!server.ok()) return CannotServe(server.status());
   const auto web = StartHttp(registry, flags);
   if (!web.ok()) return CannotServe(web.status());

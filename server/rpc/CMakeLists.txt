@@ -1,3 +1,3 @@
 gpugraph_library(rpc
-  PUBLIC gpugraph_contexts gpugraph_stubs
+  PUBLIC gpugraph_contexts gpugraph_store gpugraph_stubs
   PRIVATE gpugraph_device gpugraph_diff gpugraph_profile gRPC::grpc++_reflection)

@@ -7,7 +7,6 @@
 #include "core/base/text.h"
 #include "server/contexts/list_page.h"
 #include "server/rpc/profile_reply.h"
-#include "server/rpc/snapshot_reader.h"
 
 namespace gpugraph {
 namespace {
@@ -48,7 +47,7 @@ Unary* DiagnosticService::GetContext(Call* call, const v1::GetContextRequest* re
 
 Unary* DiagnosticService::ListGraphs(Call* /*call*/, const v1::ListGraphsRequest* request,
                                      v1::ListGraphsResponse* response) {
-  return ReadSnapshots(registry_, &pool_, {}, [=, this](const GraphRecords& /*none*/) {
+  return reads_.Start(&pool_, {}, [=, this](const GraphRecords& /*none*/) {
     GG_RETURN_IF_ERROR_IN(registry_.CheckParent(request->parent()), "parent");
     ListPage page(*request, *response);
     for (const v1::Graph& graph : registry_.ListGraphs(request->parent(), request->filter())) {
@@ -60,65 +59,64 @@ Unary* DiagnosticService::ListGraphs(Call* /*call*/, const v1::ListGraphsRequest
 
 Unary* DiagnosticService::GetSummary(Call* /*call*/, const v1::GetSummaryRequest* request,
                                      v1::GetSummaryResponse* response) {
-  return ReadSnapshots(registry_, /*pool=*/nullptr, {{"snapshot", &request->snapshot()}},
-                       [=](const GraphRecords& graphs) {
-                         graphs[0]->ReadSummary(request->if_none_match(), *response);
-                         return absl::OkStatus();
-                       });
+  return reads_.Start(/*pool=*/nullptr, {{"snapshot", &request->snapshot()}},
+                      [=](const GraphRecords& graphs) {
+                        graphs[0]->ReadSummary(request->if_none_match(), *response);
+                        return absl::OkStatus();
+                      });
 }
 
 Unary* DiagnosticService::GetSnapshot(Call* /*call*/, const v1::GetSnapshotRequest* request,
                                       v1::GetSnapshotResponse* response) {
   if (!request->page_token().empty()) {
-    return ReadSnapshots(registry_, &pool_, {}, [=, this](const GraphRecords& /*none*/) {
+    return reads_.Start(&pool_, {}, [=, this](const GraphRecords& /*none*/) {
       return pager_.Next(*request, *response);
     });
   }
-  return ReadSnapshots(registry_, &pool_, {{"snapshot", &request->snapshot()}},
-                       [=, this](const GraphRecords& graphs) {
-                         pager_.First(graphs[0]->Latest(), *request, *response);
-                         return absl::OkStatus();
-                       });
+  return reads_.Start(&pool_, {{"snapshot", &request->snapshot()}},
+                      [=, this](const GraphRecords& graphs) {
+                        pager_.First(graphs[0]->Latest(), *request, *response);
+                        return absl::OkStatus();
+                      });
 }
 
 Unary* DiagnosticService::GetNode(Call* /*call*/, const v1::GetNodeRequest* request,
                                   v1::GetNodeResponse* response) {
-  return ReadSnapshots(
-      registry_, &pool_, {{"snapshot", &request->snapshot()}}, [=](const GraphRecords& graphs) {
-        const GraphRecord::Copy copy = graphs[0]->Latest();
-        *response->mutable_info() = copy.info;
-        return FindNode(*copy.snapshot, request->node(), *response->mutable_node());
-      });
+  return reads_.Start(&pool_, {{"snapshot", &request->snapshot()}},
+                      [=](const GraphRecords& graphs) {
+                        const GraphRecord::Copy copy = graphs[0]->Latest();
+                        *response->mutable_info() = copy.info;
+                        return FindNode(*copy.snapshot, request->node(), *response->mutable_node());
+                      });
 }
 
 Unary* DiagnosticService::CheckGraph(Call* /*call*/, const v1::CheckGraphRequest* request,
                                      v1::CheckGraphResponse* response) {
-  return ReadSnapshots(registry_, &pool_, {{"snapshot", &request->snapshot()}},
-                       [=](const GraphRecords& graphs) {
-                         const GraphRecord::Checked checked = graphs[0]->Findings();
-                         *response->mutable_info() = checked.info;
-                         *response->mutable_report() = *checked.report;
-                         return absl::OkStatus();
-                       });
+  return reads_.Start(&pool_, {{"snapshot", &request->snapshot()}},
+                      [=](const GraphRecords& graphs) {
+                        const GraphRecord::Checked checked = graphs[0]->Findings();
+                        *response->mutable_info() = checked.info;
+                        *response->mutable_report() = *checked.report;
+                        return absl::OkStatus();
+                      });
 }
 
 Unary* DiagnosticService::GetProfile(Call* /*call*/, const v1::GetProfileRequest* request,
                                      v1::GetProfileResponse* response) {
-  return ReadSnapshots(
-      registry_, &pool_, {{"snapshot", &request->snapshot()}}, [=](const GraphRecords& graphs) {
+  return reads_.Start(
+      &pool_, {{"snapshot", &request->snapshot()}}, [=](const GraphRecords& graphs) {
         return ReplyWithProfile(graphs[0]->Latest(), request->include_timeline(), *response);
       });
 }
 
 Unary* DiagnosticService::DiffGraphs(Call* /*call*/, const v1::DiffGraphsRequest* request,
                                      v1::DiffGraphsResponse* response) {
-  return ReadSnapshots(
-      registry_, &pool_, {{"before", &request->before()}, {"after", &request->after()}},
-      [=](const GraphRecords& graphs) {
-        *response->mutable_diff() =
-            DiffSnapshots(*graphs[0]->Latest().snapshot, *graphs[1]->Latest().snapshot);
-        return absl::OkStatus();
-      });
+  return reads_.Start(&pool_, {{"before", &request->before()}, {"after", &request->after()}},
+                      [=](const GraphRecords& graphs) {
+                        *response->mutable_diff() = DiffSnapshots(*graphs[0]->Latest().snapshot,
+                                                                  *graphs[1]->Latest().snapshot);
+                        return absl::OkStatus();
+                      });
 }
 
 }  // namespace gpugraph

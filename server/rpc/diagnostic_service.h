@@ -6,14 +6,15 @@
 #include "server/rpc/pager.h"
 #include "server/rpc/pool.h"
 #include "server/rpc/reply.h"
+#include "server/rpc/snapshot_reader.h"
 #include "server/rpc/watches.h"
 
 namespace gpugraph {
 
 class DiagnosticService final : public v1::DiagnosticService::CallbackService {
  public:
-  DiagnosticService(Registry& registry, Pool& pool)
-      : registry_(registry), pool_(pool), watches_(registry) {}
+  DiagnosticService(Registry& registry, Pool& pool, Pool& archive_pool)
+      : registry_(registry), pool_(pool), reads_(registry, archive_pool), watches_(registry) {}
 
   Unary* ListContexts(Call* call, const v1::ListContextsRequest* request,
                       v1::ListContextsResponse* response) override;
@@ -40,6 +41,7 @@ class DiagnosticService final : public v1::DiagnosticService::CallbackService {
  private:
   Registry& registry_;
   Pool& pool_;
+  SnapshotReads reads_;
   Pager pager_;
   Watches watches_;
 };

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "server/rpc/archive_service.h"
 #include "server/rpc/device_service.h"
 #include "server/rpc/diagnostic_service.h"
 #include "server/rpc/graph_service.h"
@@ -22,24 +23,28 @@ constexpr std::chrono::milliseconds kShutdownGrace{200};
 }  // namespace
 
 struct RpcServer::Parts {
-  explicit Parts(Registry& contexts) : registry(contexts) {}
+  Parts(Registry& contexts, store::Archive& archive)
+      : registry(contexts), uploads(archive, archive_pool) {}
 
   Registry& registry;
   std::vector<std::unique_ptr<Listener>> listeners;
-  // Apart, so that a slow driver holds up no reader, and a long check no new context.
+  // Apart, so that a slow driver or disk holds up no reader, and a long check no new context.
   Pool driver_pool{2};
   Pool analysis_pool{kAnalysisThreads};
+  Pool archive_pool{2};
   DeviceService devices{registry.devices(), driver_pool};
   GraphService graphs{registry, driver_pool};
-  DiagnosticService diagnostics{registry, analysis_pool};
+  DiagnosticService diagnostics{registry, analysis_pool, archive_pool};
+  ArchiveService uploads;
   std::unique_ptr<grpc::Server> server;
 };
 
-RpcServer::RpcServer(Registry& registry) : parts_(std::make_unique<Parts>(registry)) {}
+RpcServer::RpcServer(Registry& registry, store::Archive& archive)
+    : parts_(std::make_unique<Parts>(registry, archive)) {}
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
-    Registry& registry, const std::vector<std::string>& addresses) {
-  std::unique_ptr<RpcServer> started(new RpcServer(registry));
+    Registry& registry, store::Archive& archive, const std::vector<std::string>& addresses) {
+  std::unique_ptr<RpcServer> started(new RpcServer(registry, archive));
   Parts& parts = *started->parts_;
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
@@ -55,6 +60,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
   builder.RegisterService(&parts.devices);
   builder.RegisterService(&parts.graphs);
   builder.RegisterService(&parts.diagnostics);
+  builder.RegisterService(&parts.uploads);
 
   // A socket's mode follows the umask, and whoever may connect may run code.
   const mode_t mask = umask(S_IXUSR | S_IRWXG | S_IRWXO);
@@ -66,7 +72,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
   }
   for (const char* service :
        {v1::DeviceService::service_full_name(), v1::GraphService::service_full_name(),
-        v1::DiagnosticService::service_full_name()}) {
+        v1::DiagnosticService::service_full_name(), v1::ArchiveService::service_full_name()}) {
     parts.server->GetHealthCheckService()->SetServingStatus(service, true);
   }
   return started;

@@ -7,14 +7,15 @@
 
 #include "absl/status/statusor.h"
 #include "server/contexts/registry.h"
+#include "server/store/archive.h"
 
 namespace gpugraph {
 
 class RpcServer {
  public:
-  // `registry` must outlive the server. See Listener for the addresses.
+  // `registry` and `archive` must outlive the server. See Listener for the addresses.
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(
-      Registry& registry, const std::vector<std::string>& addresses);
+      Registry& registry, store::Archive& archive, const std::vector<std::string>& addresses);
 
   // Ends every context, so that waiting calls learn why, and then stops.
   ~RpcServer();
@@ -25,7 +26,7 @@ class RpcServer {
  private:
   struct Parts;
 
-  explicit RpcServer(Registry& registry);
+  RpcServer(Registry& registry, store::Archive& archive);
 
   std::unique_ptr<Parts> parts_;
 };

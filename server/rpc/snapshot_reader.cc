@@ -3,35 +3,57 @@
 #include <atomic>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 
 namespace gpugraph {
 namespace {
 
+// An entry of the archive never changes, so there is nothing to wait for.
+absl::Status TakeAsItIs(const RefField& named, const absl::StatusOr<Registry::FoundGraph>& found,
+                        std::shared_ptr<GraphRecord>& graph) {
+  if (!found.ok()) return InField(absl::StrCat(named.field, ".graph"), found.status());
+  graph = found->graph;
+  // While an entry waited to be loaded, a live graph may have taken its short name.
+  if (!IsReadable(*graph)) return absl::AbortedError("The name has changed hands. Read again.");
+  const uint64_t revision = graph->Latest().info.revision();
+  if (revision >= named.ref->min_revision()) return absl::OkStatus();
+  return InField(absl::StrCat(named.field, ".min_revision"),
+                 absl::FailedPreconditionError(absl::StrCat(
+                     Quote(named.ref->graph()), " is archived at revision ", revision, ".")));
+}
+
 class SnapshotReader final : public Unary {
  public:
-  SnapshotReader(Pool* pool, absl::AnyInvocable<absl::Status(const GraphRecords&)> read)
-      : pool_(pool), read_(std::move(read)) {}
+  SnapshotReader(Pool* pool, SnapshotReads::Read read) : pool_(pool), read_(std::move(read)) {}
 
-  // gRPC calls no reaction until the handler has returned, so OnCancel sees every ticket.
-  void Start(Registry& registry, std::initializer_list<RefField> refs) {
-    for (const RefField& named : refs) {
+  // gRPC calls no reaction until the handler has returned, so OnCancel sees every wait.
+  void Start(Registry& registry, Pool& archive_pool, std::initializer_list<RefField> refs) {
+    graphs_.resize(refs.size());
+    for (size_t index = 0; const RefField& named : refs) {
       ++pending_;
-      const auto found = registry.FindGraph(named.ref->graph());
-      if (!found.ok()) {
-        Arrive(InField(absl::StrCat(named.field, ".graph"), found.status()));
-        continue;
+      std::shared_ptr<GraphRecord>& graph = graphs_[index++];
+      const auto found = registry.FindLoadedGraph(named.ref->graph());
+      if (found.ok() && found->context != nullptr) {
+        graph = found->graph;
+        const uint64_t ticket = graph->WhenAt(
+            named.ref->min_revision(), [this](const absl::Status& status) { Arrive(status); });
+        waits_.emplace_back(graph.get(), ticket);
+        if (ticket != 0) found->context->Wake();
+      } else if (found.ok() && found->graph == nullptr) {
+        archive_pool.Post([this, named, &registry, &graph] {
+          if (cancelled_) return Arrive(absl::CancelledError());
+          Arrive(TakeAsItIs(named, registry.FindGraph(named.ref->graph()), graph));
+        });
+      } else {
+        Arrive(TakeAsItIs(named, found, graph));
       }
-      graphs_.push_back(found->graph);
-      tickets_.push_back(found->graph->WhenAt(
-          named.ref->min_revision(), [this](const absl::Status& status) { Arrive(status); }));
-      if (tickets_.back() != 0) found->context->Wake();
     }
     Arrive(absl::OkStatus());
   }
 
   void OnCancel() override {
     cancelled_ = true;
-    for (size_t i = 0; i < graphs_.size(); ++i) graphs_[i]->StopWaiting(tickets_[i]);
+    for (const auto& [graph, ticket] : waits_) graph->StopWaiting(ticket);
   }
 
   void OnDone() override { delete this; }
@@ -50,9 +72,9 @@ class SnapshotReader final : public Unary {
   }
 
   Pool* const pool_;
-  absl::AnyInvocable<absl::Status(const GraphRecords&)> read_;
+  SnapshotReads::Read read_;
   GraphRecords graphs_;
-  absl::InlinedVector<uint64_t, 2> tickets_;
+  absl::InlinedVector<std::pair<GraphRecord*, uint64_t>, 2> waits_;
   // The waits, and one for Start.
   std::atomic<int> pending_ = 1;
   std::atomic<bool> cancelled_ = false;
@@ -62,10 +84,9 @@ class SnapshotReader final : public Unary {
 
 }  // namespace
 
-Unary* ReadSnapshots(Registry& registry, Pool* pool, std::initializer_list<RefField> refs,
-                     absl::AnyInvocable<absl::Status(const GraphRecords&)> read) {
+Unary* SnapshotReads::Start(Pool* pool, std::initializer_list<RefField> refs, Read read) {
   auto* reader = new SnapshotReader(pool, std::move(read));
-  reader->Start(registry, refs);
+  reader->Start(registry_, archive_pool_, refs);
   return reader;
 }
 

@@ -19,8 +19,20 @@ struct RefField {
 // One for each reference, and each has a snapshot.
 using GraphRecords = absl::InlinedVector<std::shared_ptr<GraphRecord>, 2>;
 
-// `read` runs in `pool`, or if that is null, wherever the wait ends. The wait holds no thread.
-Unary* ReadSnapshots(Registry& registry, Pool* pool, std::initializer_list<RefField> refs,
-                     absl::AnyInvocable<absl::Status(const GraphRecords&)> read);
+class SnapshotReads {
+ public:
+  using Read = absl::AnyInvocable<absl::Status(const GraphRecords&)>;
+
+  // Entries of the archive are loaded in `archive_pool`.
+  SnapshotReads(Registry& registry, Pool& archive_pool)
+      : registry_(registry), archive_pool_(archive_pool) {}
+
+  // `read` runs in `pool`, or if that is null, wherever the wait ends. The wait holds no thread.
+  Unary* Start(Pool* pool, std::initializer_list<RefField> refs, Read read);
+
+ private:
+  Registry& registry_;
+  Pool& archive_pool_;
+};
 
 }  // namespace gpugraph

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
+#include "gpugraph/v1/archive_service.pb.h"
 #include "tests/support/daemon/daemon.h"
 
 namespace gpugraph::test {
@@ -44,7 +45,7 @@ std::vector<const google::protobuf::MethodDescriptor*> AllMethods() {
   std::vector<const google::protobuf::MethodDescriptor*> methods;
   for (const auto* request :
        {v1::ListDevicesRequest::descriptor(), v1::GetUsageRequest::descriptor(),
-        v1::GetSummaryRequest::descriptor()}) {
+        v1::GetSummaryRequest::descriptor(), v1::UploadSnapshotRequest::descriptor()}) {
     const google::protobuf::ServiceDescriptor& service = *request->file()->service(0);
     for (int i = 0; i < service.method_count(); ++i) methods.push_back(service.method(i));
   }
@@ -95,6 +96,11 @@ std::vector<SampleCall> EveryCall(const std::string& device) {
        "name: '@/graphs/g' edits { add_nodes { nodes { name: 'bad' kernel { function: 'fault' } } "
        "} }"},
       {"LaunchGraph", "launch { graph: '@/graphs/g' mode: LAUNCH_MODE_TRAIL }", false},
+      {"UploadSnapshot",
+       "graph_id: 'kept' saved { gpugraph_snapshot_version: 1 snapshot { nodes { id: 1 name: "
+       "'idle' kind: NODE_KIND_EMPTY } } }"},
+      {"GetSnapshot", "snapshot { graph: 'archive/kept' }"},
+      {"DeleteSnapshot", "name: 'archive/kept'"},
       {"GetContext", "name: '@'"},
       {"ListContexts", ""},
       {"ListGraphs", ""},

@@ -1,0 +1,82 @@
+// The snapshots that no context holds: uploads and post-mortems. docs/archive.md is its manual.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "absl/synchronization/mutex.h"
+#include "absl/synchronization/notification.h"
+#include "server/contexts/registry.h"
+#include "server/store/archive_file.h"
+#include "server/store/loaded.h"
+
+namespace gpugraph::store {
+
+// Thread-safe. While its file cannot be opened it is empty, and each change tries the file again.
+class Archive final : public ArchivedGraphs {
+ public:
+  struct Options {
+    // Empty to keep uploads in memory, and no post-mortems.
+    std::filesystem::path directory;
+    absl::Duration retention;
+    uint64_t limit_bytes = 0;
+    // Told of the failures that no caller hears of.
+    std::function<void(absl::string_view)> log = [](absl::string_view /*problem*/) {};
+  };
+  struct Health {
+    // Whether the file opened, has shown no damage, and took the latest change.
+    bool working = true;
+    uint64_t lost_post_mortems = 0;
+  };
+
+  // It fails only if another daemon has the directory.
+  static absl::StatusOr<std::unique_ptr<Archive>> Open(Options options);
+  ~Archive() override;
+
+  // These block on the disk.
+  absl::StatusOr<v1::Graph> Upload(v1::UploadSnapshotRequest& request);
+  absl::Status Delete(const std::string& name);
+  absl::StatusOr<std::shared_ptr<GraphRecord>> Load(absl::string_view name) override;
+  void KeepPostMortem(const ContextRecord& context) override;
+
+  // These do not.
+  absl::Status Listable() const override;
+  std::vector<v1::Graph> List() const override;
+  absl::StatusOr<std::shared_ptr<GraphRecord>> FindLoaded(absl::string_view name) override;
+  Health health() const;
+  uint64_t limit_bytes() const { return options_.limit_bytes; }
+
+ private:
+  explicit Archive(Options options) : options_(std::move(options)) {}
+
+  absl::Status OpenFile() ABSL_EXCLUSIVE_LOCKS_REQUIRED(file_mutex_);
+  absl::StatusOr<v1::Graph> Add(NewEntry entry, bool may_number);
+  absl::Status Change(const std::vector<std::string>& removed, const NewEntry* added)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(file_mutex_);
+  void DropExpired();
+  void SetExpiry(v1::Graph& entry) const;
+  absl::StatusOr<Entries::Entry> FindEntry(absl::string_view name) const;
+
+  const Options options_;
+
+  // Held for the whole of a change, so that `entries_` then mirrors the file.
+  absl::Mutex file_mutex_ ABSL_ACQUIRED_BEFORE(mutex_);
+  std::optional<ArchiveFile> file_ ABSL_GUARDED_BY(file_mutex_);
+
+  mutable absl::Mutex mutex_;
+  absl::Status unopened_ ABSL_GUARDED_BY(mutex_);
+  Entries entries_ ABSL_GUARDED_BY(mutex_);
+  LoadedEntries loaded_ ABSL_GUARDED_BY(mutex_);
+  Health health_ ABSL_GUARDED_BY(mutex_);
+
+  absl::Notification closing_;
+  std::jthread janitor_;
+};
+
+}  // namespace gpugraph::store

@@ -1,0 +1,68 @@
+// Listing the archive, and loading its entries.
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "server/store/archive.h"
+
+namespace gpugraph::store {
+
+std::vector<v1::Graph> Archive::List() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  std::vector<v1::Graph> graphs;
+  graphs.reserve(entries_.all().size());
+  for (const auto& [name, entry] : entries_.all()) graphs.push_back(*entry);
+  return graphs;
+}
+
+absl::Status Archive::Listable() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  return unopened_;
+}
+
+Archive::Health Archive::health() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  return health_;
+}
+
+absl::StatusOr<Entries::Entry> Archive::FindEntry(absl::string_view name) const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  if (Entries::Entry entry = entries_.Find(name)) return entry;
+  GG_RETURN_IF_ERROR(unopened_);
+  return absl::NotFoundError(
+      absl::StrCat("There is no snapshot ", Quote(name), " in the archive."));
+}
+
+absl::StatusOr<std::shared_ptr<GraphRecord>> Archive::FindLoaded(absl::string_view name) {
+  GG_ASSIGN_OR_RETURN(const Entries::Entry entry, FindEntry(name));
+  const absl::MutexLock lock(&mutex_);
+  return loaded_.Use(entry);
+}
+
+absl::StatusOr<std::shared_ptr<GraphRecord>> Archive::Load(absl::string_view name) {
+  absl::ReleasableMutexLock file_lock(&file_mutex_);
+  GG_ASSIGN_OR_RETURN(const Entries::Entry entry, FindEntry(name));
+  const absl::StatusOr<Packed> packed = file_->Read(entry->name());
+  file_lock.Release();
+  if (!packed.ok()) {
+    const absl::MutexLock lock(&mutex_);
+    health_.working &= !absl::IsDataLoss(packed.status());
+    return packed.status();
+  }
+  const std::shared_ptr<v1::SavedSnapshot> saved = Unpack(*packed);
+  if (saved == nullptr) {
+    return absl::DataLossError(
+        absl::StrCat(Quote(entry->name()),
+                     " was damaged on the daemon's disk. Delete it, or restore a backup."));
+  }
+  auto record = std::make_shared<GraphRecord>(*entry);
+  record->Publish({saved, saved->mutable_snapshot()});
+  if (saved->has_timeline()) record->PublishTimeline({saved, &saved->timeline()});
+
+  LoadedEntries::Released released;
+  const absl::MutexLock lock(&mutex_);
+  // Of two readers that loaded it at once, both get the same etag.
+  if (auto earlier = loaded_.Use(entry)) return earlier;
+  if (entries_.Find(entry->name()) == entry) released = loaded_.Add(entry, record);
+  return record;
+}
+
+}  // namespace gpugraph::store

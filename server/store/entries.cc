@@ -1,0 +1,76 @@
+#include "server/store/entries.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "core/base/duration.h"
+#include "core/base/error.h"
+#include "core/base/resource_name.h"
+#include "core/base/text.h"
+#include "server/contexts/registry.h"
+
+namespace gpugraph::store {
+namespace {
+
+absl::Time Created(const Entries::Entry& entry) {
+  return FromProto(entry->archived().create_time());
+}
+
+}  // namespace
+
+std::string EntryName(absl::string_view id) { return absl::StrCat(kArchive, "/", id); }
+
+Entries::Entry Entries::Find(absl::string_view name) const {
+  const bool whole = absl::StrContains(name, '/');
+  const auto found = entries_.find(whole ? std::string(name) : EntryName(name));
+  if (found != entries_.end()) return found->second;
+  Entry latest;
+  for (const auto& [unused, entry] : entries_) {
+    if (!IsPostMortem(*entry) || ShortName(entry->archived().source()) != name) continue;
+    if (latest == nullptr || Created(entry) > Created(latest)) latest = entry;
+  }
+  return latest;
+}
+
+std::vector<std::string> Entries::Expired(absl::Time now) const {
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : entries_) {
+    if (FromProto(entry->archived().expire_time()) <= now) names.push_back(name);
+  }
+  return names;
+}
+
+std::string Entries::FreeName(const std::string& name) const {
+  std::string free = name;
+  for (int number = 2; entries_.contains(free); ++number) free = absl::StrCat(name, "-", number);
+  return free;
+}
+
+absl::StatusOr<std::vector<std::string>> Entries::MakeRoom(uint64_t needed,
+                                                           uint64_t limit_bytes) const {
+  uint64_t held = 0;
+  std::vector<Entry> post_mortems;
+  for (const auto& [name, entry] : entries_) {
+    held += entry->archived().size_bytes();
+    if (IsPostMortem(*entry)) post_mortems.push_back(entry);
+  }
+  std::ranges::stable_sort(post_mortems, {}, Created);
+
+  std::vector<std::string> dropped;
+  const auto too_many = [&] { return entries_.size() - dropped.size() >= kMaxEntries; };
+  for (const Entry& oldest : post_mortems) {
+    if (held + needed <= limit_bytes && !too_many()) break;
+    held -= oldest->archived().size_bytes();
+    dropped.push_back(oldest->name());
+  }
+  if (too_many()) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "The archive is at its limit of ", Count(kMaxEntries, "snapshot"), ". Delete some."));
+  }
+  if (held + needed <= limit_bytes) return dropped;
+  return absl::ResourceExhaustedError(absl::StrCat(
+      "The archive has no room for ", ByteSize(needed), ": uploads take ", ByteSize(held),
+      " of its ", ByteSize(limit_bytes), ". Delete some, or raise the daemon's --archive-limit."));
+}
+
+}  // namespace gpugraph::store

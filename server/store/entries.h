@@ -1,0 +1,47 @@
+// The archive's list of entries, in memory, and the rules for what stays in it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "gpugraph/v1/resources.pb.h"
+
+namespace gpugraph::store {
+
+// Every listing and watch copies them all.
+inline constexpr size_t kMaxEntries = 4096;
+
+inline bool IsPostMortem(const v1::Graph& entry) { return !entry.archived().source().empty(); }
+std::string EntryName(absl::string_view id);
+
+// Not thread-safe.
+class Entries {
+ public:
+  // A later entry of the same name is another pointer.
+  using Entry = std::shared_ptr<const v1::Graph>;
+
+  // By resource name.
+  const absl::btree_map<std::string, Entry>& all() const { return entries_; }
+  void Add(const v1::Graph& graph) { entries_[graph.name()] = std::make_shared<v1::Graph>(graph); }
+  void Remove(const std::string& name) { entries_.erase(name); }
+
+  // `name` is whole or short. A short one that no entry has stands for the latest post-mortem of a
+  // graph that had it. Null if there is none.
+  Entry Find(absl::string_view name) const;
+  std::vector<std::string> Expired(absl::Time now) const;
+
+  // `name`, with a number added if it is taken.
+  std::string FreeName(const std::string& name) const;
+  // The oldest post-mortems, as many as must go for one more entry to fit. An upload never goes.
+  absl::StatusOr<std::vector<std::string>> MakeRoom(uint64_t needed, uint64_t limit_bytes) const;
+
+ private:
+  absl::btree_map<std::string, Entry> entries_;
+};
+
+}  // namespace gpugraph::store

@@ -1,0 +1,22 @@
+// Turns an upload, or a context that has ended, into entries for the archive.
+#pragma once
+
+#include <vector>
+
+#include "server/contexts/context_record.h"
+#include "server/store/archive_file.h"
+
+namespace gpugraph::store {
+
+// So that one context cannot push out the post-mortems of all others.
+inline constexpr size_t kMaxPostMortemsOfContext = 64;
+
+// Their names may be taken.
+
+// It checks the request, whose snapshot loses its addresses.
+absl::StatusOr<NewEntry> UploadEntry(v1::UploadSnapshotRequest& request);
+// The graph that faulted comes first, and then those that were launched most.
+std::vector<std::shared_ptr<GraphRecord>> GraphsWorthKeeping(const ContextRecord& context);
+absl::StatusOr<NewEntry> PostMortemEntry(const v1::Context& context, const GraphRecord& graph);
+
+}  // namespace gpugraph::store
