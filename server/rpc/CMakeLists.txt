@@ -1,3 +1,10 @@
 gpugraph_library(rpc
-  PUBLIC gpugraph_contexts gpugraph_store gpugraph_stubs
+  PUBLIC gpugraph_contexts gpugraph_store gpugraph_transport
   PRIVATE gpugraph_device gpugraph_diff gpugraph_profile gRPC::grpc++_reflection)
+
+add_custom_command(OUTPUT health.pb.cc health.pb.h DEPENDS health.proto
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=. health.proto)
+add_library(gpugraph_health STATIC health.pb.cc)
+target_include_directories(gpugraph_health SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(gpugraph_health PUBLIC protobuf::libprotobuf)
+target_link_libraries(gpugraph_rpc PRIVATE gpugraph_health)

@@ -1,27 +1,40 @@
 // The handlers of ArchiveService.
 #pragma once
 
-#include "gpugraph/v1/archive_service.grpc.pb.h"
-#include "server/rpc/pool.h"
-#include "server/rpc/reply.h"
+#include "core/base/error.h"
+#include "gpugraph/v1/archive_service.pb.h"
 #include "server/store/archive.h"
+#include "server/transport/pool.h"
+#include "server/transport/router.h"
 
 namespace gpugraph {
 
-// An upload arrives as bytes, since gRPC would parse hundreds of megabytes on its own thread.
-class ArchiveService final
-    : public v1::ArchiveService::WithRawCallbackMethod_UploadSnapshot<
-          v1::ArchiveService::WithCallbackMethod_DeleteSnapshot<v1::ArchiveService::Service>> {
+class ArchiveService {
  public:
   ArchiveService(store::Archive& archive, Pool& pool) : archive_(archive), pool_(pool) {}
 
-  Unary* UploadSnapshot(Call* call, const grpc::ByteBuffer* request,
-                        grpc::ByteBuffer* response) override;
-  Unary* DeleteSnapshot(Call* call, const v1::DeleteSnapshotRequest* request,
-                        v1::DeleteSnapshotResponse* response) override;
+  void AddTo(Router& router) {
+    router.Add(*this, &ArchiveService::UploadSnapshot, &ArchiveService::DeleteSnapshot);
+  }
 
  private:
-  Unary* InPool(Call* call, absl::AnyInvocable<absl::Status()> change);
+  void UploadSnapshot(Call* call, v1::UploadSnapshotRequest* request,
+                      v1::UploadSnapshotResponse* response) {
+    InPool(call, [=, this] {
+      GG_ASSIGN_OR_RETURN(*response->mutable_graph(), archive_.Upload(*request));
+      return absl::OkStatus();
+    });
+  }
+
+  void DeleteSnapshot(Call* call, const v1::DeleteSnapshotRequest* request,
+                      v1::DeleteSnapshotResponse* /*response*/) {
+    InPool(call, [=, this] { return archive_.Delete(request->name()); });
+  }
+
+  template <typename Change>
+  void InPool(Call* call, Change change) {
+    pool_.Post([=] { call->Finish(call->IsCancelled() ? absl::CancelledError() : change()); });
+  }
 
   store::Archive& archive_;
   Pool& pool_;

@@ -2,37 +2,39 @@
 #pragma once
 
 #include "core/device/selection.h"
-#include "gpugraph/v1/device_service.grpc.pb.h"
+#include "gpugraph/v1/device_service.pb.h"
 #include "server/contexts/devices.h"
-#include "server/rpc/pool.h"
-#include "server/rpc/reply.h"
+#include "server/transport/pool.h"
+#include "server/transport/router.h"
 
 namespace gpugraph {
 
-class DeviceService final : public v1::DeviceService::CallbackService {
+class DeviceService {
  public:
   DeviceService(Devices& devices, Pool& pool) : devices_(devices), pool_(pool) {}
 
-  Unary* ListDevices(Call* call, const v1::ListDevicesRequest* /*request*/,
-                     v1::ListDevicesResponse* response) override {
-    return InPool(call, [=, this] { *response = devices_.List(); });
-  }
-
-  Unary* SelectDevice(Call* call, const v1::SelectDeviceRequest* request,
-                      v1::SelectDeviceResponse* response) override {
-    return InPool(
-        call, [=, this] { *response = SelectDevices(devices_.List(), request->requirements()); });
+  void AddTo(Router& router) {
+    router.Add(*this, &DeviceService::ListDevices, &DeviceService::SelectDevice);
   }
 
  private:
+  void ListDevices(Call* call, const v1::ListDevicesRequest* /*request*/,
+                   v1::ListDevicesResponse* response) {
+    InPool(call, [=, this] { *response = devices_.List(); });
+  }
+
+  void SelectDevice(Call* call, const v1::SelectDeviceRequest* request,
+                    v1::SelectDeviceResponse* response) {
+    InPool(call,
+           [=, this] { *response = SelectDevices(devices_.List(), request->requirements()); });
+  }
+
   template <typename Answer>
-  Unary* InPool(Call* call, Answer answer) {
-    Unary* reactor = call->DefaultReactor();
+  void InPool(Call* call, Answer answer) {
     pool_.Post([=] {
       answer();
-      reactor->Finish(grpc::Status::OK);
+      call->Finish(absl::OkStatus());
     });
-    return reactor;
   }
 
   Devices& devices_;

@@ -26,8 +26,8 @@ absl::Status FindNode(const v1::Snapshot& snapshot, const std::string& name,
 
 }  // namespace
 
-Unary* DiagnosticService::ListContexts(Call* call, const v1::ListContextsRequest* request,
-                                       v1::ListContextsResponse* response) {
+void DiagnosticService::ListContexts(Call* call, const v1::ListContextsRequest* request,
+                                     v1::ListContextsResponse* response) {
   ListPage page(*request, *response);
   for (const auto& context : registry_.List()) {
     const ContextRecord& record = context->record();
@@ -35,19 +35,19 @@ Unary* DiagnosticService::ListContexts(Call* call, const v1::ListContextsRequest
                     [&] { return record.Describe(); }))
       break;
   }
-  return Reply(call, absl::OkStatus());
+  call->Finish(absl::OkStatus());
 }
 
-Unary* DiagnosticService::GetContext(Call* call, const v1::GetContextRequest* request,
-                                     v1::GetContextResponse* response) {
+void DiagnosticService::GetContext(Call* call, const v1::GetContextRequest* request,
+                                   v1::GetContextResponse* response) {
   const auto context = registry_.Find(request->name());
   if (context.ok()) *response->mutable_context() = (*context)->record().Describe();
-  return Reply(call, InField("name", context.status()));
+  call->Finish(InField("name", context.status()));
 }
 
-Unary* DiagnosticService::ListGraphs(Call* /*call*/, const v1::ListGraphsRequest* request,
-                                     v1::ListGraphsResponse* response) {
-  return reads_.Start(&pool_, {}, [=, this](const GraphRecords& /*none*/) {
+void DiagnosticService::ListGraphs(Call* call, const v1::ListGraphsRequest* request,
+                                   v1::ListGraphsResponse* response) {
+  reads_.Start(call, &pool_, {}, [=, this](const GraphRecords& /*none*/) {
     GG_RETURN_IF_ERROR_IN(registry_.CheckParent(request->parent()), "parent");
     ListPage page(*request, *response);
     for (const v1::Graph& graph : registry_.ListGraphs(request->parent(), request->filter())) {
@@ -57,66 +57,63 @@ Unary* DiagnosticService::ListGraphs(Call* /*call*/, const v1::ListGraphsRequest
   });
 }
 
-Unary* DiagnosticService::GetSummary(Call* /*call*/, const v1::GetSummaryRequest* request,
-                                     v1::GetSummaryResponse* response) {
-  return reads_.Start(/*pool=*/nullptr, {{"snapshot", &request->snapshot()}},
-                      [=](const GraphRecords& graphs) {
-                        graphs[0]->ReadSummary(request->if_none_match(), *response);
-                        return absl::OkStatus();
-                      });
+void DiagnosticService::GetSummary(Call* call, const v1::GetSummaryRequest* request,
+                                   v1::GetSummaryResponse* response) {
+  reads_.Start(call, /*pool=*/nullptr, {{"snapshot", &request->snapshot()}},
+               [=](const GraphRecords& graphs) {
+                 graphs[0]->ReadSummary(request->if_none_match(), *response);
+                 return absl::OkStatus();
+               });
 }
 
-Unary* DiagnosticService::GetSnapshot(Call* /*call*/, const v1::GetSnapshotRequest* request,
-                                      v1::GetSnapshotResponse* response) {
+void DiagnosticService::GetSnapshot(Call* call, const v1::GetSnapshotRequest* request,
+                                    v1::GetSnapshotResponse* response) {
   if (!request->page_token().empty()) {
-    return reads_.Start(&pool_, {}, [=, this](const GraphRecords& /*none*/) {
+    return reads_.Start(call, &pool_, {}, [=, this](const GraphRecords& /*none*/) {
       return pager_.Next(*request, *response);
     });
   }
-  return reads_.Start(&pool_, {{"snapshot", &request->snapshot()}},
-                      [=, this](const GraphRecords& graphs) {
-                        pager_.First(graphs[0]->Latest(), *request, *response);
-                        return absl::OkStatus();
-                      });
+  reads_.Start(call, &pool_, {{"snapshot", &request->snapshot()}},
+               [=, this](const GraphRecords& graphs) {
+                 pager_.First(graphs[0]->Latest(), *request, *response);
+                 return absl::OkStatus();
+               });
 }
 
-Unary* DiagnosticService::GetNode(Call* /*call*/, const v1::GetNodeRequest* request,
-                                  v1::GetNodeResponse* response) {
-  return reads_.Start(&pool_, {{"snapshot", &request->snapshot()}},
-                      [=](const GraphRecords& graphs) {
-                        const GraphRecord::Copy copy = graphs[0]->Latest();
-                        *response->mutable_info() = copy.info;
-                        return FindNode(*copy.snapshot, request->node(), *response->mutable_node());
-                      });
+void DiagnosticService::GetNode(Call* call, const v1::GetNodeRequest* request,
+                                v1::GetNodeResponse* response) {
+  reads_.Start(call, &pool_, {{"snapshot", &request->snapshot()}}, [=](const GraphRecords& graphs) {
+    const GraphRecord::Copy copy = graphs[0]->Latest();
+    *response->mutable_info() = copy.info;
+    return FindNode(*copy.snapshot, request->node(), *response->mutable_node());
+  });
 }
 
-Unary* DiagnosticService::CheckGraph(Call* /*call*/, const v1::CheckGraphRequest* request,
-                                     v1::CheckGraphResponse* response) {
-  return reads_.Start(&pool_, {{"snapshot", &request->snapshot()}},
-                      [=](const GraphRecords& graphs) {
-                        const GraphRecord::Checked checked = graphs[0]->Findings();
-                        *response->mutable_info() = checked.info;
-                        *response->mutable_report() = *checked.report;
-                        return absl::OkStatus();
-                      });
+void DiagnosticService::CheckGraph(Call* call, const v1::CheckGraphRequest* request,
+                                   v1::CheckGraphResponse* response) {
+  reads_.Start(call, &pool_, {{"snapshot", &request->snapshot()}}, [=](const GraphRecords& graphs) {
+    const GraphRecord::Checked checked = graphs[0]->Findings();
+    *response->mutable_info() = checked.info;
+    *response->mutable_report() = *checked.report;
+    return absl::OkStatus();
+  });
 }
 
-Unary* DiagnosticService::GetProfile(Call* /*call*/, const v1::GetProfileRequest* request,
-                                     v1::GetProfileResponse* response) {
-  return reads_.Start(
-      &pool_, {{"snapshot", &request->snapshot()}}, [=](const GraphRecords& graphs) {
-        return ReplyWithProfile(graphs[0]->Latest(), request->include_timeline(), *response);
-      });
+void DiagnosticService::GetProfile(Call* call, const v1::GetProfileRequest* request,
+                                   v1::GetProfileResponse* response) {
+  reads_.Start(call, &pool_, {{"snapshot", &request->snapshot()}}, [=](const GraphRecords& graphs) {
+    return ReplyWithProfile(graphs[0]->Latest(), request->include_timeline(), *response);
+  });
 }
 
-Unary* DiagnosticService::DiffGraphs(Call* /*call*/, const v1::DiffGraphsRequest* request,
-                                     v1::DiffGraphsResponse* response) {
-  return reads_.Start(&pool_, {{"before", &request->before()}, {"after", &request->after()}},
-                      [=](const GraphRecords& graphs) {
-                        *response->mutable_diff() = DiffSnapshots(*graphs[0]->Latest().snapshot,
-                                                                  *graphs[1]->Latest().snapshot);
-                        return absl::OkStatus();
-                      });
+void DiagnosticService::DiffGraphs(Call* call, const v1::DiffGraphsRequest* request,
+                                   v1::DiffGraphsResponse* response) {
+  reads_.Start(call, &pool_, {{"before", &request->before()}, {"after", &request->after()}},
+               [=](const GraphRecords& graphs) {
+                 *response->mutable_diff() =
+                     DiffSnapshots(*graphs[0]->Latest().snapshot, *graphs[1]->Latest().snapshot);
+                 return absl::OkStatus();
+               });
 }
 
 }  // namespace gpugraph

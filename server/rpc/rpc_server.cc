@@ -1,7 +1,6 @@
 #include "server/rpc/rpc_server.h"
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/health_check_service_interface.h>
 #include <sys/stat.h>
 
 #include "absl/strings/str_join.h"
@@ -11,6 +10,7 @@
 #include "server/rpc/device_service.h"
 #include "server/rpc/diagnostic_service.h"
 #include "server/rpc/graph_service.h"
+#include "server/rpc/health_service.h"
 #include "server/rpc/listener.h"
 
 namespace gpugraph {
@@ -36,6 +36,8 @@ struct RpcServer::Parts {
   GraphService graphs{registry, driver_pool};
   DiagnosticService diagnostics{registry, analysis_pool, archive_pool};
   ArchiveService uploads;
+  HealthService health;
+  Router router;
   std::unique_ptr<grpc::Server> server;
 };
 
@@ -46,7 +48,6 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
     Registry& registry, store::Archive& archive, const std::vector<std::string>& addresses) {
   std::unique_ptr<RpcServer> started(new RpcServer(registry, archive));
   Parts& parts = *started->parts_;
-  grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   for (const std::string& address : addresses) {
@@ -57,10 +58,12 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
   // Otherwise a second daemon would share the port, and get half of the clients.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
-  builder.RegisterService(&parts.devices);
-  builder.RegisterService(&parts.graphs);
-  builder.RegisterService(&parts.diagnostics);
-  builder.RegisterService(&parts.uploads);
+  parts.devices.AddTo(parts.router);
+  parts.graphs.AddTo(parts.router);
+  parts.diagnostics.AddTo(parts.router);
+  parts.uploads.AddTo(parts.router);
+  parts.health.AddTo(parts.router);
+  GG_RETURN_IF_ERROR(parts.router.Register(builder));
 
   // A socket's mode follows the umask, and whoever may connect may run code.
   const mode_t mask = umask(S_IXUSR | S_IRWXG | S_IRWXO);
@@ -70,19 +73,15 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
     return absl::FailedPreconditionError(absl::StrCat(
         "Cannot listen on ", absl::StrJoin(addresses, " and "), ". Is a port in use?"));
   }
-  for (const char* service :
-       {v1::DeviceService::service_full_name(), v1::GraphService::service_full_name(),
-        v1::DiagnosticService::service_full_name(), v1::ArchiveService::service_full_name()}) {
-    parts.server->GetHealthCheckService()->SetServingStatus(service, true);
-  }
+  parts.router.Start();
   return started;
 }
 
 RpcServer::~RpcServer() {
   if (parts_->server == nullptr) return;
-  parts_->server->GetHealthCheckService()->Shutdown();
   parts_->registry.Close();
   parts_->server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+  parts_->router.Stop();
 }
 
 std::vector<std::string> RpcServer::addresses() const {

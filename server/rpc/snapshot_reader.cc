@@ -22,12 +22,13 @@ absl::Status TakeAsItIs(const RefField& named, const absl::StatusOr<Registry::Fo
                      Quote(named.ref->graph()), " is archived at revision ", revision, ".")));
 }
 
-class SnapshotReader final : public Unary {
+class SnapshotReader : public std::enable_shared_from_this<SnapshotReader> {
  public:
-  SnapshotReader(Pool* pool, SnapshotReads::Read read) : pool_(pool), read_(std::move(read)) {}
+  SnapshotReader(Call* call, Pool* pool, SnapshotReads::Read read)
+      : call_(call), pool_(pool), read_(std::move(read)) {}
 
-  // gRPC calls no reaction until the handler has returned, so OnCancel sees every wait.
   void Start(Registry& registry, Pool& archive_pool, std::initializer_list<RefField> refs) {
+    const std::shared_ptr<SnapshotReader> self = shared_from_this();
     graphs_.resize(refs.size());
     for (size_t index = 0; const RefField& named : refs) {
       ++pending_;
@@ -35,59 +36,55 @@ class SnapshotReader final : public Unary {
       const auto found = registry.FindLoadedGraph(named.ref->graph());
       if (found.ok() && found->context != nullptr) {
         graph = found->graph;
-        const uint64_t ticket = graph->WhenAt(
-            named.ref->min_revision(), [this](const absl::Status& status) { Arrive(status); });
+        const uint64_t ticket =
+            graph->WhenAt(named.ref->min_revision(),
+                          [self](const absl::Status& status) { self->Arrive(status); });
         waits_.emplace_back(graph.get(), ticket);
         if (ticket != 0) found->context->Wake();
       } else if (found.ok() && found->graph == nullptr) {
-        archive_pool.Post([this, named, &registry, &graph] {
-          if (cancelled_) return Arrive(absl::CancelledError());
+        archive_pool.Post([this, self, named, &registry, &graph] {
+          if (call_->IsCancelled()) return Arrive(absl::CancelledError());
           Arrive(TakeAsItIs(named, registry.FindGraph(named.ref->graph()), graph));
         });
       } else {
         Arrive(TakeAsItIs(named, found, graph));
       }
     }
+    call_->OnCancel([self] {
+      for (const auto& [graph, ticket] : self->waits_) graph->StopWaiting(ticket);
+    });
     Arrive(absl::OkStatus());
   }
-
-  void OnCancel() override {
-    cancelled_ = true;
-    for (const auto& [graph, ticket] : waits_) graph->StopWaiting(ticket);
-  }
-
-  void OnDone() override { delete this; }
 
  private:
   void Arrive(const absl::Status& status) {
     if (!status.ok() && !failed_.exchange(true)) failure_ = status;
     if (--pending_ != 0) return;
     if (pool_ == nullptr || failed_) return Answer();
-    pool_->Post([this] { Answer(); });
+    pool_->Post([self = shared_from_this()] { self->Answer(); });
   }
 
   void Answer() {
-    if (cancelled_) return Finish(grpc::Status::CANCELLED);
-    Finish(ToGrpc(failed_ ? failure_ : read_(graphs_)));
+    if (call_->IsCancelled()) return call_->Finish(absl::CancelledError());
+    call_->Finish(failed_ ? failure_ : read_(graphs_));
   }
 
+  Call* const call_;
   Pool* const pool_;
   SnapshotReads::Read read_;
   GraphRecords graphs_;
   absl::InlinedVector<std::pair<GraphRecord*, uint64_t>, 2> waits_;
   // The waits, and one for Start.
   std::atomic<int> pending_ = 1;
-  std::atomic<bool> cancelled_ = false;
   std::atomic<bool> failed_ = false;
   absl::Status failure_;
 };
 
 }  // namespace
 
-Unary* SnapshotReads::Start(Pool* pool, std::initializer_list<RefField> refs, Read read) {
-  auto* reader = new SnapshotReader(pool, std::move(read));
-  reader->Start(registry_, archive_pool_, refs);
-  return reader;
+void SnapshotReads::Start(Call* call, Pool* pool, std::initializer_list<RefField> refs, Read read) {
+  std::make_shared<SnapshotReader>(call, pool, std::move(read))
+      ->Start(registry_, archive_pool_, refs);
 }
 
 }  // namespace gpugraph

@@ -6,8 +6,8 @@
 
 #include "absl/container/inlined_vector.h"
 #include "server/contexts/registry.h"
-#include "server/rpc/pool.h"
-#include "server/rpc/reply.h"
+#include "server/transport/call.h"
+#include "server/transport/pool.h"
 
 namespace gpugraph {
 
@@ -28,7 +28,7 @@ class SnapshotReads {
       : registry_(registry), archive_pool_(archive_pool) {}
 
   // `read` runs in `pool`, or if that is null, wherever the wait ends. The wait holds no thread.
-  Unary* Start(Pool* pool, std::initializer_list<RefField> refs, Read read);
+  void Start(Call* call, Pool* pool, std::initializer_list<RefField> refs, Read read);
 
  private:
   Registry& registry_;

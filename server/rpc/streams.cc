@@ -10,18 +10,23 @@
 namespace gpugraph {
 namespace {
 
-class BufferWriter final : public WriteReactor {
+class BufferWriter : public std::enable_shared_from_this<BufferWriter> {
  public:
-  BufferWriter(Registry& registry, v1::WriteBufferResponse& response)
-      : registry_(registry), response_(response) {
-    StartRead(&chunk_);
+  BufferWriter(Registry& registry, Call& call, const v1::WriteBufferRequest& chunk,
+               v1::WriteBufferResponse& response)
+      : registry_(registry), call_(call), chunk_(chunk), response_(response) {}
+
+  void Next() {
+    call_.Read([self = shared_from_this()](bool ok) {
+      ok ? self->Take() : self->call_.Finish(self->CheckWhole());
+    });
   }
 
-  void OnReadDone(bool ok) override {
-    if (!ok) return Finish(ToGrpc(CheckWhole()));
+ private:
+  void Take() {
     if (context_ == nullptr) {
       auto context = registry_.FindOwner(chunk_.name(), kBuffers);
-      if (!context.ok()) return Finish(ToGrpc(InField("name", context.status())));
+      if (!context.ok()) return call_.Finish(InField("name", context.status()));
       context_ = *std::move(context);
       id_ = std::string(ShortName(chunk_.name()));
       offset_ = chunk_.offset();
@@ -29,14 +34,11 @@ class BufferWriter final : public WriteReactor {
     }
     context_->Submit(
         Context::Lease::kRenew, [this](Workspace& workspace) { return Write(workspace.resources); },
-        [this](const absl::Status& status) {
-          status.ok() ? StartRead(&chunk_) : Finish(ToGrpc(status));
+        [self = shared_from_this()](const absl::Status& status) {
+          status.ok() ? self->Next() : self->call_.Finish(status);
         });
   }
 
-  void OnDone() override { delete this; }
-
- private:
   absl::Status Write(Resources& resources) {
     const uint64_t written = response_.written_bytes();
     if (total_) {
@@ -60,40 +62,40 @@ class BufferWriter final : public WriteReactor {
   }
 
   Registry& registry_;
+  Call& call_;
+  const v1::WriteBufferRequest& chunk_;
   v1::WriteBufferResponse& response_;
-  v1::WriteBufferRequest chunk_;
   std::shared_ptr<Context> context_;
   std::string id_;
   uint64_t offset_ = 0;
   std::optional<uint64_t> total_;
 };
 
-class BufferReader final : public ReadReactor {
+class BufferReader : public std::enable_shared_from_this<BufferReader> {
  public:
-  BufferReader(Registry& registry, const v1::ReadBufferRequest& request)
-      : id_(ShortName(request.name())), offset_(request.offset()) {
+  BufferReader(std::shared_ptr<Context> context, Call& call, const v1::ReadBufferRequest& request,
+               v1::ReadBufferResponse& chunk)
+      : context_(std::move(context)),
+        call_(call),
+        chunk_(chunk),
+        id_(ShortName(request.name())),
+        offset_(request.offset()) {
     if (request.has_size_bytes()) remaining_ = request.size_bytes();
-    auto context = registry.FindOwner(request.name(), kBuffers);
-    if (!context.ok()) {
-      Finish(ToGrpc(InField("name", context.status())));
-      return;
-    }
-    context_ = *std::move(context);
-    ReadNext();
   }
 
-  void OnWriteDone(bool ok) override { ok ? ReadNext() : Finish(grpc::Status::CANCELLED); }
-  void OnDone() override { delete this; }
-
- private:
-  void ReadNext() {
+  void Next() {
+    if (call_.IsCancelled()) return call_.Finish(absl::CancelledError());
     context_->Submit(
         Context::Lease::kKeep, [this](Workspace& workspace) { return Read(workspace.resources); },
-        [this](const absl::Status& status) {
-          if (!status.ok() || chunk_.data().empty()) return Finish(ToGrpc(status));
-          if (remaining_ != 0) return StartWrite(&chunk_);
-          StartWriteAndFinish(&chunk_, {}, grpc::Status::OK);
-        });
+        [self = shared_from_this()](const absl::Status& status) { self->Send(status); });
+  }
+
+ private:
+  void Send(const absl::Status& status) {
+    if (!status.ok() || chunk_.data().empty()) return call_.Finish(status);
+    call_.Write([this, self = shared_from_this()](bool ok) {
+      ok&& remaining_ != 0 ? Next() : call_.Finish(ok ? absl::OkStatus() : absl::CancelledError());
+    });
   }
 
   absl::Status Read(Resources& resources) {
@@ -105,52 +107,42 @@ class BufferReader final : public ReadReactor {
     return absl::OkStatus();
   }
 
-  std::shared_ptr<Context> context_;
+  const std::shared_ptr<Context> context_;
+  Call& call_;
+  v1::ReadBufferResponse& chunk_;
   const std::string id_;
   uint64_t offset_;
   std::optional<uint64_t> remaining_;
-  v1::ReadBufferResponse chunk_;
-};
-
-class LaunchStream final : public LaunchReactor {
- public:
-  LaunchStream(Registry& registry, Call& call) : registry_(registry), call_(call) {
-    StartRead(&request_);
-  }
-
-  void OnReadDone(bool ok) override {
-    if (!ok) return Finish(grpc::Status::OK);
-    response_.Clear();
-    ServeLaunch(registry_, call_, request_.launch(), *response_.mutable_result(),
-                [this](const absl::Status& status) {
-                  status.ok() ? StartWrite(&response_) : Finish(ToGrpc(status));
-                });
-  }
-
-  void OnWriteDone(bool ok) override {
-    ok ? StartRead(&request_) : Finish(grpc::Status::CANCELLED);
-  }
-  void OnDone() override { delete this; }
-
- private:
-  Registry& registry_;
-  Call& call_;
-  v1::StreamLaunchesRequest request_;
-  v1::StreamLaunchesResponse response_;
 };
 
 }  // namespace
 
-WriteReactor* NewBufferWriter(Registry& registry, v1::WriteBufferResponse& response) {
-  return new BufferWriter(registry, response);
+void ServeBufferWrite(Registry& registry, Call& call, const v1::WriteBufferRequest& chunk,
+                      v1::WriteBufferResponse& response) {
+  std::make_shared<BufferWriter>(registry, call, chunk, response)->Next();
 }
 
-ReadReactor* NewBufferReader(Registry& registry, const v1::ReadBufferRequest& request) {
-  return new BufferReader(registry, request);
+void ServeBufferRead(Registry& registry, Call& call, const v1::ReadBufferRequest& request,
+                     v1::ReadBufferResponse& chunk) {
+  const auto context = registry.FindOwner(request.name(), kBuffers);
+  if (!context.ok()) return call.Finish(InField("name", context.status()));
+  std::make_shared<BufferReader>(*context, call, request, chunk)->Next();
 }
 
-LaunchReactor* NewLaunchStream(Registry& registry, Call& call) {
-  return new LaunchStream(registry, call);
+void ServeLaunches(Registry& registry, Call& call, const v1::StreamLaunchesRequest& request,
+                   v1::StreamLaunchesResponse& response) {
+  call.Read([&](bool read) {
+    if (!read) return call.Finish(absl::OkStatus());
+    response.Clear();
+    ServeLaunch(registry, call, request.launch(), *response.mutable_result(),
+                [&](const absl::Status& status) {
+                  if (!status.ok()) return call.Finish(status);
+                  call.Write([&](bool written) {
+                    written ? ServeLaunches(registry, call, request, response)
+                            : call.Finish(absl::CancelledError());
+                  });
+                });
+  });
 }
 
 void ServeLaunch(Registry& registry, Call& call, const v1::Launch& launch, v1::LaunchResult& result,

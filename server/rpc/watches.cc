@@ -24,10 +24,11 @@ using Listing = std::vector<Listed>;
 }  // namespace
 
 // It walks from the listing that its reader has to a newer one, a message at a time.
-class Watches::Stream final : public WatchReactor, public std::enable_shared_from_this<Stream> {
+class Watches::Stream : public std::enable_shared_from_this<Stream> {
  public:
-  Stream(Watches& owner, const v1::WatchGraphsRequest& request)
-      : owner_(owner), request_(request) {}
+  Stream(Watches& owner, Call& call, const v1::WatchGraphsRequest& request,
+         v1::WatchGraphsResponse& message)
+      : owner_(owner), call_(call), request_(request), message_(message) {}
 
   void Offer(const std::shared_ptr<const Listing>& listing) {
     absl::ReleasableMutexLock lock(&mutex_);
@@ -38,42 +39,39 @@ class Watches::Stream final : public WatchReactor, public std::enable_shared_fro
     old_at_ = new_at_ = 0;
     const bool write = writing_ = Compose() || first;
     lock.Release();
-    if (write) StartWrite(&message_);
+    if (write) Write();
   }
 
-  void OnWriteDone(bool ok) override {
-    absl::ReleasableMutexLock lock(&mutex_);
-    ended_ |= !ok;
-    const bool write = writing_ = !ended_ && message_.more();
-    const bool finish = ended_;
-    if (write) Compose();
-    lock.Release();
-    if (write) StartWrite(&message_);
-    if (finish) Finish(grpc::Status::CANCELLED);
-  }
-
-  void OnCancel() override {
+  void Cancel() {
     absl::ReleasableMutexLock lock(&mutex_);
     const bool finish = !std::exchange(ended_, true) && !writing_;
     lock.Release();
-    if (finish) Finish(grpc::Status::CANCELLED);
-  }
-
-  void OnDone() override {
-    const std::shared_ptr<Stream> self = shared_from_this();
-    const absl::MutexLock lock(&owner_.mutex_);
-    owner_.streams_.erase(self);
-  }
-
-  void Refuse(const absl::Status& status) {
-    {
-      const absl::MutexLock lock(&mutex_);
-      ended_ = true;
-    }
-    Finish(ToGrpc(status));
+    if (finish) Finish();
   }
 
  private:
+  void Write() {
+    call_.Write([self = shared_from_this()](bool ok) { self->Continue(ok); });
+  }
+
+  void Continue(bool written) {
+    absl::ReleasableMutexLock lock(&mutex_);
+    const bool finish = ended_ |= !written;
+    const bool write = writing_ = !ended_ && message_.more();
+    if (write) Compose();
+    lock.Release();
+    if (write) Write();
+    if (finish) Finish();
+  }
+
+  void Finish() {
+    {
+      const absl::MutexLock lock(&owner_.mutex_);
+      owner_.streams_.erase(shared_from_this());
+    }
+    call_.Finish(absl::CancelledError());
+  }
+
   // The next entry that matches, or null.
   const Listed* Peek(const Listing& listing, size_t& at) const {
     for (; at < listing.size(); ++at) {
@@ -110,8 +108,10 @@ class Watches::Stream final : public WatchReactor, public std::enable_shared_fro
   }
 
   Watches& owner_;
-  const v1::WatchGraphsRequest request_;
-  v1::WatchGraphsResponse message_;
+  // These last until it has ended.
+  Call& call_;
+  const v1::WatchGraphsRequest& request_;
+  v1::WatchGraphsResponse& message_;
 
   absl::Mutex mutex_;
   std::shared_ptr<const Listing> old_ ABSL_GUARDED_BY(mutex_);
@@ -131,19 +131,21 @@ Watches::~Watches() {
   thread_.join();
 }
 
-WatchReactor* Watches::Open(const v1::WatchGraphsRequest& request) {
-  const auto stream = std::make_shared<Stream>(*this, request);
-  absl::Status status = InField("parent", registry_.CheckParent(request.parent()));
-  const absl::MutexLock lock(&mutex_);
+void Watches::Open(Call& call, const v1::WatchGraphsRequest& request,
+                   v1::WatchGraphsResponse& update) {
+  const absl::Status parent = registry_.CheckParent(request.parent());
+  if (!parent.ok()) return call.Finish(InField("parent", parent));
+  absl::ReleasableMutexLock lock(&mutex_);
   if (streams_.size() >= kMaxWatches) {
-    status = absl::ResourceExhaustedError(
-        absl::StrCat("The daemon is at its limit of ", Count(kMaxWatches, "watcher"), "."));
+    return call.Finish(absl::ResourceExhaustedError(
+        absl::StrCat("The daemon is at its limit of ", Count(kMaxWatches, "watcher"), ".")));
   }
-  if (!status.ok()) stream->Refuse(status);
+  const auto stream = std::make_shared<Stream>(*this, call, request, update);
   streams_.insert(stream);
   has_newcomer_ = true;
   opened_.Signal();
-  return stream.get();
+  lock.Release();
+  call.OnCancel([stream] { stream->Cancel(); });
 }
 
 void Watches::Serve() {

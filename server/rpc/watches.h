@@ -6,11 +6,9 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/synchronization/mutex.h"
 #include "server/contexts/registry.h"
-#include "server/rpc/reply.h"
+#include "server/transport/call.h"
 
 namespace gpugraph {
-
-using WatchReactor = grpc::ServerWriteReactor<v1::WatchGraphsResponse>;
 
 // It must outlive the server.
 class Watches {
@@ -18,7 +16,7 @@ class Watches {
   explicit Watches(Registry& registry) : registry_(registry), thread_([this] { Serve(); }) {}
   ~Watches();
 
-  WatchReactor* Open(const v1::WatchGraphsRequest& request);
+  void Open(Call& call, const v1::WatchGraphsRequest& request, v1::WatchGraphsResponse& update);
 
  private:
   class Stream;

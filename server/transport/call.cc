@@ -1,0 +1,67 @@
+#include "server/transport/call.h"
+
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include "core/base/error.h"
+#include "core/base/wire_status.h"
+
+namespace gpugraph {
+namespace {
+
+using Codec = grpc::SerializationTraits<google::protobuf::Message>;
+
+}  // namespace
+
+void Call::OnCancel(absl::AnyInvocable<void()> cancelled) {
+  absl::ReleasableMutexLock lock(&mutex_);
+  if (!cancelled_) {
+    on_cancel_ = std::move(cancelled);
+    return;
+  }
+  lock.Release();
+  cancelled();
+}
+
+void Call::NoteDone() {
+  absl::ReleasableMutexLock lock(&mutex_);
+  cancelled_ = context_.IsCancelled();
+  absl::AnyInvocable<void()> cancelled = std::exchange(on_cancel_, nullptr);
+  lock.Release();
+  if (cancelled_ && cancelled != nullptr) cancelled();
+}
+
+void Call::Read(Then then) {
+  stream_.Read(&received_, new Then([this, then = std::move(then)](bool ok) mutable {
+    if (!ok || ParseRequest()) then(ok);
+  }));
+}
+
+void Call::Write(Then then) { stream_.Write(ResponseBytes(), new Then(std::move(then))); }
+
+void Call::Finish(const absl::Status& status) {
+  const bool responds = status.ok() && !method_.server_streaming();
+  const grpc::ByteBuffer bytes = responds ? ResponseBytes() : grpc::ByteBuffer();
+  // Large messages are freed here, and not on a thread that other calls wait for.
+  const auto messages = std::pair(std::move(request_), std::move(response_));
+  const std::shared_ptr<Call> self = std::move(self_);
+  auto* const release = new Then([self](bool /*ok*/) {});
+  if (responds) return stream_.WriteAndFinish(bytes, {}, grpc::Status::OK, release);
+  const WireStatus wire = ToWire(status);
+  stream_.Finish({static_cast<grpc::StatusCode>(wire.code), wire.message, wire.details}, release);
+}
+
+bool Call::ParseRequest() {
+  if (Codec::Deserialize(&received_, request_.get()).ok()) return true;
+  Finish(Invalid("The request is not a valid ", std::string(method_.input_type()->name()),
+                 ". Its strings must be UTF-8, and its messages nest at most 100 deep."));
+  return false;
+}
+
+grpc::ByteBuffer Call::ResponseBytes() const {
+  grpc::ByteBuffer bytes;
+  bool owned = false;
+  Codec::Serialize(*response_, &bytes, &owned);
+  return bytes;
+}
+
+}  // namespace gpugraph

@@ -1,0 +1,67 @@
+// One RPC of any kind, as its handler sees it. No operation blocks, and any thread may start one.
+#pragma once
+
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/message.h>
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/support/async_stream.h>
+
+#include <atomic>
+#include <memory>
+
+#include "absl/functional/any_invocable.h"
+#include "absl/status/status.h"
+#include "absl/synchronization/mutex.h"
+
+namespace gpugraph {
+
+// It lasts, with its request and response, until Finish. A stream has one Read or Write at a time.
+class Call : public std::enable_shared_from_this<Call> {
+ public:
+  // Told whether the operation succeeded. On the completion queue, a tag is a heap-allocated one.
+  using Then = absl::AnyInvocable<void(bool ok)>;
+
+  // `census` is released after all else, so that its owner can tell when no call is left.
+  Call(const google::protobuf::MethodDescriptor& method, std::shared_ptr<void> census)
+      : census_(std::move(census)), method_(method) {}
+
+  bool IsCancelled() const { return cancelled_; }
+  // Runs if the client leaves or has left, perhaps during or after Finish.
+  void OnCancel(absl::AnyInvocable<void()> cancelled);
+
+  // Fills the request with the client's next message. One that cannot be parsed ends the call.
+  void Read(Then then);
+  // Sends the response as the next message.
+  void Write(Then then);
+  // Exactly once. Unless the responses stream, success sends the response.
+  void Finish(const absl::Status& status);
+
+ private:
+  friend class Router;
+
+  void NoteDone();
+  // False if it has ended the call.
+  bool ParseRequest();
+  grpc::ByteBuffer ResponseBytes() const;
+
+  const std::shared_ptr<void> census_;
+  const google::protobuf::MethodDescriptor& method_;
+  grpc::ServerContext context_;
+  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
+  grpc::ByteBuffer received_;
+  std::unique_ptr<google::protobuf::Message> request_;
+  std::unique_ptr<google::protobuf::Message> response_;
+  // From its arrival until Finish.
+  std::shared_ptr<Call> self_;
+
+  std::atomic<bool> cancelled_ = false;
+  absl::Mutex mutex_;
+  absl::AnyInvocable<void()> on_cancel_ ABSL_GUARDED_BY(mutex_);
+};
+
+// What ends the call, once its status is known.
+inline auto Finisher(Call* call) {
+  return [call](const absl::Status& status) { call->Finish(status); };
+}
+
+}  // namespace gpugraph

@@ -1,0 +1,130 @@
+#include "server/transport/router.h"
+
+#include <grpcpp/impl/service_type.h>
+
+#include <algorithm>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+
+namespace gpugraph {
+namespace {
+
+// Parsing more would hold up other calls.
+constexpr size_t kParsedInPlaceBytes = 256 << 10;
+
+}  // namespace
+
+struct Router::Route {
+  RawService* service = nullptr;
+  const google::protobuf::MethodDescriptor* method = nullptr;
+  std::string path;
+  const Message* request = nullptr;
+  const Message* response = nullptr;
+  Handler handler;
+};
+
+// What gRPC's generated "raw" services are, for any service.
+class Router::RawService final : public grpc::Service {
+ public:
+  explicit RawService(const google::protobuf::ServiceDescriptor& described)
+      : routes(described.method_count()) {
+    using Kind = grpc::internal::RpcMethod;
+    constexpr Kind::RpcType kKinds[2][2] = {{Kind::NORMAL_RPC, Kind::SERVER_STREAMING},
+                                            {Kind::CLIENT_STREAMING, Kind::BIDI_STREAMING}};
+    for (int i = 0; i < described.method_count(); ++i) {
+      const google::protobuf::MethodDescriptor* method = described.method(i);
+      routes[i] = {this, method, absl::StrCat("/", described.full_name(), "/", method->name())};
+      AddMethod(new grpc::internal::RpcServiceMethod(
+          routes[i].path.c_str(), kKinds[method->client_streaming()][method->server_streaming()],
+          nullptr));
+      MarkMethodRaw(i);
+    }
+  }
+
+  using grpc::Service::RequestAsyncBidiStreaming;
+  using grpc::Service::RequestAsyncUnary;
+
+  std::vector<Route> routes;
+};
+
+Router::Router() = default;
+
+Router::~Router() = default;
+
+void Router::Stop() {
+  no_calls_.get_future().wait();
+  queue_->Shutdown();
+  thread_.join();
+}
+
+void Router::AddRoute(const Message& request, const Message& response, Handler handler) {
+  const google::protobuf::ServiceDescriptor* described =
+      request.GetDescriptor()->file()->service(0);
+  if (services_.empty() || services_.back()->routes[0].method->service() != described) {
+    services_.push_back(std::make_unique<RawService>(*described));
+  }
+  Route& route = *std::ranges::find_if(services_.back()->routes, [&](const Route& open) {
+    return !open.handler && open.method->input_type() == request.GetDescriptor();
+  });
+  route.request = &request;
+  route.response = &response;
+  route.handler = std::move(handler);
+}
+
+absl::Status Router::Register(grpc::ServerBuilder& builder) {
+  for (const auto& service : services_) {
+    for (const Route& route : service->routes) {
+      if (!route.handler) return absl::InternalError(route.path + " has no handler.");
+    }
+    builder.RegisterService(service.get());
+  }
+  queue_ = builder.AddCompletionQueue();
+  return absl::OkStatus();
+}
+
+void Router::Start() {
+  const std::shared_ptr<void> census(this, [](Router* router) { router->no_calls_.set_value(); });
+  for (const auto& service : services_) {
+    for (const Route& route : service->routes) Expect(route, census);
+  }
+  thread_ = std::thread([this] {
+    void* tag = nullptr;
+    for (bool ok = false; queue_->Next(&tag, &ok);) {
+      (*std::unique_ptr<Call::Then>(static_cast<Call::Then*>(tag)))(ok);
+    }
+  });
+}
+
+void Router::Expect(const Route& route, const std::shared_ptr<void>& census) {
+  const auto call = std::make_shared<Call>(*route.method, census);
+  auto* const done = new Call::Then([call](bool /*ok*/) { call->NoteDone(); });
+  auto* const arrived = new Call::Then([this, &route, call, done](bool ok) {
+    // The server has shut down, and gRPC does not return the tag of a call that never began.
+    if (!ok) return delete done;
+    Dispatch(route, call);
+    Expect(route, call->census_);
+  });
+  call->request_.reset(route.request->New());
+  call->response_.reset(route.response->New());
+  call->context_.AsyncNotifyWhenDone(done);
+  const int index = route.method->index();
+  if (route.method->client_streaming()) {
+    route.service->RequestAsyncBidiStreaming(index, &call->context_, &call->stream_, queue_.get(),
+                                             queue_.get(), arrived);
+  } else {
+    route.service->RequestAsyncUnary(index, &call->context_, &call->received_, &call->stream_,
+                                     queue_.get(), queue_.get(), arrived);
+  }
+}
+
+void Router::Dispatch(const Route& route, const std::shared_ptr<Call>& call) {
+  call->self_ = call;
+  const auto handle = [&route, call] {
+    if (!route.method->client_streaming() && !call->ParseRequest()) return;
+    route.handler(call.get(), call->request_.get(), call->response_.get());
+  };
+  call->received_.Length() <= kParsedInPlaceBytes ? handle() : parsers_.Post(handle);
+}
+
+}  // namespace gpugraph
