@@ -52,9 +52,17 @@ absl::StatusOr<std::vector<v1::Context>> Client::ListContexts() const {
                            &v1::ListContextsResponse::contexts);
 }
 
-absl::StatusOr<std::vector<v1::Graph>> Client::ListGraphs(const std::string& context) const {
-  return connection_->List(&DiagnosticStub::ListGraphs, Within<v1::ListGraphsRequest>(context),
-                           &v1::ListGraphsResponse::graphs);
+absl::StatusOr<std::vector<v1::Graph>> Client::ListGraphs(const std::string& parent,
+                                                          const v1::GraphFilter& filter) const {
+  auto request = Within<v1::ListGraphsRequest>(parent);
+  *request.mutable_filter() = filter;
+  return connection_->List(&DiagnosticStub::ListGraphs, request, &v1::ListGraphsResponse::graphs);
+}
+
+GraphWatch Client::WatchGraphs(const std::string& parent, const v1::GraphFilter& filter) const {
+  auto request = Within<v1::WatchGraphsRequest>(parent);
+  *request.mutable_filter() = filter;
+  return {connection_, request};
 }
 
 absl::StatusOr<v1::Summary> Client::Summary(const std::string& graph, uint64_t min_revision) const {
@@ -74,6 +82,28 @@ absl::StatusOr<v1::CheckReport> Client::Check(const std::string& graph,
 
 absl::StatusOr<v1::Diff> Client::Diff(const std::string& before, const std::string& after) const {
   return ReadDiff(*connection_, Ref(before, 0), Ref(after, 0));
+}
+
+absl::StatusOr<v1::GetProfileResponse> Client::GetProfile(const std::string& graph,
+                                                          bool include_timeline) const {
+  v1::GetProfileRequest request;
+  request.mutable_snapshot()->set_graph(graph);
+  request.set_include_timeline(include_timeline);
+  return connection_->Call(&DiagnosticStub::GetProfile, request);
+}
+
+absl::StatusOr<v1::Graph> Client::UploadSnapshot(v1::SavedSnapshot saved,
+                                                 const std::string& id) const {
+  v1::UploadSnapshotRequest request;
+  *request.mutable_saved() = std::move(saved);
+  request.set_graph_id(id);
+  GG_ASSIGN_OR_RETURN(const auto reply, connection_->Call(&ArchiveStub::UploadSnapshot, request));
+  return reply.graph();
+}
+
+absl::Status Client::DeleteSnapshot(const std::string& name) const {
+  return connection_->Call(&ArchiveStub::DeleteSnapshot, Named<v1::DeleteSnapshotRequest>(name))
+      .status();
 }
 
 }  // namespace gpugraph::client

@@ -13,6 +13,7 @@
 #include "client/cpp/connection.h"
 #include "client/cpp/context.h"
 #include "client/cpp/graph_builder.h"
+#include "client/cpp/watch.h"
 
 namespace gpugraph::client {
 
@@ -50,8 +51,10 @@ class Client {
   absl::StatusOr<Context> OpenContext(const std::string& name) const;
   absl::StatusOr<v1::Context> GetContext(const std::string& name) const;
   absl::StatusOr<std::vector<v1::Context>> ListContexts() const;
-  // Those of one context, or of all.
-  absl::StatusOr<std::vector<v1::Graph>> ListGraphs(const std::string& context = "") const;
+  // `parent` is a context's resource name, "archive", or empty for all.
+  absl::StatusOr<std::vector<v1::Graph>> ListGraphs(const std::string& parent = "",
+                                                    const v1::GraphFilter& filter = {}) const;
+  GraphWatch WatchGraphs(const std::string& parent = "", const v1::GraphFilter& filter = {}) const;
 
   // `graph` is a resource name, or a short name that only one live graph has. With no
   // `min_revision` these answer at once, from a snapshot that may be marked stale.
@@ -59,6 +62,15 @@ class Client {
   absl::StatusOr<v1::Snapshot> Snapshot(const std::string& graph, uint64_t min_revision = 0) const;
   absl::StatusOr<v1::CheckReport> Check(const std::string& graph, uint64_t min_revision = 0) const;
   absl::StatusOr<v1::Diff> Diff(const std::string& before, const std::string& after) const;
+  // The latest profile. It launches nothing, and is NOT_FOUND if there is none.
+  absl::StatusOr<v1::GetProfileResponse> GetProfile(const std::string& graph,
+                                                    bool include_timeline = false) const;
+
+  // Returns its entry in the archive. With no `id` it takes the snapshot's name, numbered if taken.
+  absl::StatusOr<v1::Graph> UploadSnapshot(v1::SavedSnapshot saved,
+                                           const std::string& id = "") const;
+  // `name` is "archive/{id}".
+  absl::Status DeleteSnapshot(const std::string& name) const;
 
  private:
   explicit Client(std::shared_ptr<const Connection> connection)

@@ -66,8 +66,8 @@ Connection::Connection(std::string address, absl::Duration call_timeout)
     : address_(std::move(address)),
       call_timeout_(call_timeout),
       channel_(OpenChannel(address_)),
-      stubs_(v1::DeviceService::NewStub(channel_), v1::DiagnosticService::NewStub(channel_),
-             v1::GraphService::NewStub(channel_)) {}
+      stubs_(v1::ArchiveService::NewStub(channel_), v1::DeviceService::NewStub(channel_),
+             v1::DiagnosticService::NewStub(channel_), v1::GraphService::NewStub(channel_)) {}
 
 void Connection::SetDeadline(grpc::ClientContext& call, absl::Duration timeout) {
   if (timeout != absl::InfiniteDuration()) {

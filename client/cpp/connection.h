@@ -12,12 +12,14 @@
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "core/base/error.h"
+#include "gpugraph/v1/archive_service.grpc.pb.h"
 #include "gpugraph/v1/device_service.grpc.pb.h"
 #include "gpugraph/v1/diagnostic_service.grpc.pb.h"
 #include "gpugraph/v1/graph_service.grpc.pb.h"
 
 namespace gpugraph::client {
 
+using ArchiveStub = v1::ArchiveService::Stub;
 using DeviceStub = v1::DeviceService::Stub;
 using DiagnosticStub = v1::DiagnosticService::Stub;
 using GraphStub = v1::GraphService::Stub;
@@ -84,8 +86,8 @@ class Connection {
   std::string address_;
   absl::Duration call_timeout_;
   std::shared_ptr<grpc::Channel> channel_;
-  std::tuple<std::unique_ptr<DeviceStub>, std::unique_ptr<DiagnosticStub>,
-             std::unique_ptr<GraphStub>>
+  std::tuple<std::unique_ptr<ArchiveStub>, std::unique_ptr<DeviceStub>,
+             std::unique_ptr<DiagnosticStub>, std::unique_ptr<GraphStub>>
       stubs_;
 };
 

@@ -22,7 +22,7 @@ using Lookup = std::future<absl::StatusOr<std::vector<std::string>>>;
 // One address in one query.
 struct Target {
   std::string address;
-  // Why it gave no answer, or empty.
+  // Why a dns: name gave no address, or empty.
   std::string failure;
   std::optional<Connection> connection;
   absl::Status status;
@@ -99,12 +99,18 @@ Answers<Reply> AskAll(const std::vector<std::string>& hosts, const FleetOptions&
   Answers<Reply> all;
   std::set<std::string> daemons;
   for (size_t i = 0; i < targets.size(); ++i) {
-    Target& target = targets[i];
-    if (!target.status.ok()) {
-      target.failure = CannotReach(target.address, target.status, options.timeout);
-    }
+    const Target& target = targets[i];
     if (!target.failure.empty()) {
       all.unreachable.push_back({target.address, target.failure});
+    } else if (!DetailOf(target.status, Detail::kReason).empty()) {
+      // The daemon gives each of its own failures a reason.
+      all.refusal.Update(target.status);
+      all.unreachable.push_back(
+          {target.address, Printable(absl::StrCat("gpugraphd at ", target.address,
+                                                  " failed: ", target.status.message()))});
+    } else if (!target.status.ok()) {
+      all.unreachable.push_back(
+          {target.address, CannotReach(target.address, target.status, options.timeout)});
     } else if (target.daemon_id.empty() || daemons.insert(target.daemon_id).second) {
       all.answers.push_back({target.address, std::move(replies[i])});
     }
@@ -125,17 +131,20 @@ Answers<Reply> AskDevices(const std::vector<std::string>& hosts, const FleetOpti
   });
 }
 
-void AskPages(CallQueue& queue, Target& target, const v1::ListGraphsRequest& request,
-              v1::ListGraphsResponse& all) {
-  queue.Start(*target.connection, &DiagnosticStub::AsyncListGraphs, request,
-              [&queue, &target, &all, request](const absl::StatusOr<v1::ListGraphsResponse>& page) {
-                if (!absl::IsNotFound(page.status())) target.status = page.status();
+template <typename Request, typename Page, typename Item>
+void AskPages(CallQueue& queue, Target& target, AsyncMethod<DiagnosticStub, Request, Page> method,
+              const Request& request,
+              const google::protobuf::RepeatedPtrField<Item>& (Page::*items)() const,
+              std::vector<Item>& all) {
+  queue.Start(*target.connection, method, request,
+              [=, &queue, &target, &all](const absl::StatusOr<Page>& page) {
+                if (!absl::IsNotFound(page.status())) target.status.Update(page.status());
                 if (!page.ok()) return;
-                all.mutable_graphs()->MergeFrom(page->graphs());
+                all.insert(all.end(), ((*page).*items)().begin(), ((*page).*items)().end());
                 if (page->next_page_token().empty()) return;
-                v1::ListGraphsRequest next = request;
+                Request next = request;
                 next.set_page_token(page->next_page_token());
-                AskPages(queue, target, next, all);
+                AskPages(queue, target, method, next, items, all);
               });
 }
 
@@ -164,13 +173,15 @@ Answers<v1::SelectDeviceResponse> Fleet::SelectDevice(const v1::Requirements& mi
   return AskDevices(hosts_, options_, &DeviceStub::AsyncSelectDevice, request);
 }
 
-Answers<v1::ListGraphsResponse> Fleet::ListGraphs(const v1::ListGraphsRequest& request) const {
-  return AskAll<v1::ListGraphsResponse>(
-      hosts_, options_,
-      [&](CallQueue& queue, Target& target, v1::ListGraphsResponse& all, bool alone) {
-        AskPages(queue, target, request, all);
-        if (!alone) AskIdentity(queue, target);
-      });
+Answers<Holdings> Fleet::List(const v1::ListGraphsRequest& request) const {
+  const auto start = [&](CallQueue& queue, Target& target, Holdings& held, bool alone) {
+    AskPages(queue, target, &DiagnosticStub::AsyncListContexts, v1::ListContextsRequest(),
+             &v1::ListContextsResponse::contexts, held.contexts);
+    AskPages(queue, target, &DiagnosticStub::AsyncListGraphs, request,
+             &v1::ListGraphsResponse::graphs, held.graphs);
+    if (!alone) AskIdentity(queue, target);
+  };
+  return AskAll<Holdings>(hosts_, options_, start);
 }
 
 std::vector<Answer<v1::Device>> RankedMatches(

@@ -33,11 +33,18 @@ struct Unreachable {
   std::string message;
 };
 
+struct Holdings {
+  std::vector<v1::Context> contexts;
+  std::vector<v1::Graph> graphs;
+};
+
 // Both lists are in the order of the hosts. A daemon answers once, under its first address.
 template <typename Reply>
 struct Answers {
   std::vector<Answer<Reply>> answers;
   std::vector<Unreachable> unreachable;
+  // The first error that a daemon itself sent, if any. That daemon is in `unreachable`.
+  absl::Status refusal;
 };
 
 // Each query looks up names and connects afresh, so a fleet follows hosts that come and go. It runs
@@ -50,8 +57,8 @@ class Fleet {
   Answers<v1::ListDevicesResponse> ListDevices() const;
   // RankedMatches orders the result across hosts.
   Answers<v1::SelectDeviceResponse> SelectDevice(const v1::Requirements& minimums) const;
-  // Each reply holds all pages. A host that lacks the request's `parent` has no graphs.
-  Answers<v1::ListGraphsResponse> ListGraphs(const v1::ListGraphsRequest& request = {}) const;
+  // All contexts, and all pages of `request`. A host that lacks its `parent` has no graphs.
+  Answers<Holdings> List(const v1::ListGraphsRequest& request = {}) const;
 
  private:
   Fleet(std::vector<std::string> hosts, FleetOptions options)

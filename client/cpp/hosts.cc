@@ -7,6 +7,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "client/cpp/connection.h"
@@ -38,12 +39,12 @@ absl::StatusOr<std::vector<std::string>> ReadHostsFile(const std::filesystem::pa
   if (!IsUtf8(text) || absl::StrContains(text, '\0')) return Invalid(file, " is not UTF-8 text.");
   std::vector<std::string> hosts;
   int number = 0;
-  for (const absl::string_view line : absl::StrSplit(StripByteOrderMark(text), '\n')) {
+  const std::string lines =
+      absl::StrReplaceAll(StripByteOrderMark(text), {{"\r\n", "\n"}, {"\r", "\n"}});
+  for (const absl::string_view line : absl::StrSplit(lines, '\n')) {
     ++number;
     const absl::string_view host = absl::StripAsciiWhitespace(line.substr(0, line.find('#')));
     if (host.empty()) continue;
-    // A lone carriage return in a socket's path would hide the hosts after it.
-    if (absl::StrContains(host, '\r')) return Invalid(file, ": end its lines with LF or CRLF.");
     if (const absl::Status status = CheckHost(host); !status.ok()) {
       return Invalid(file, ":", number, ": ", status.message());
     }
