@@ -17,7 +17,8 @@ void Mark::Merge(const Mark& other) {
   culprit = other.culprit;
 }
 
-Marks::Marks(const Structure& structure, const Folding& folding, const v1::CheckReport& report)
+Marks::Marks(const Structure& structure, const Folding& folding, const v1::CheckReport& report,
+             const std::optional<v1::Profile>& profile)
     : structure_(structure), stand_ins_(structure.node_count()), own_(structure.node_count()) {
   std::iota(stand_ins_.begin(), stand_ins_.end(), 0);
   for (const FoldedScope& scope : folding) FindStandIns(scope, scope.blocks);
@@ -30,7 +31,7 @@ Marks::Marks(const Structure& structure, const Folding& folding, const v1::Check
     stand_ins_[node] = stand_ins_[structure.scopes()[body].nodes[structure.SiblingIndex(node)]];
   }
   MarkFindings(report);
-  MarkCriticalPath();
+  MarkCriticalPath(profile);
   within_ = own_;
   for (uint32_t node = structure.node_count(); node-- > 0;) {
     const uint32_t container = structure.ContainerOf(node);
@@ -66,11 +67,14 @@ void Marks::MarkFindings(const v1::CheckReport& report) {
   }
 }
 
-void Marks::MarkCriticalPath() {
-  const std::vector<uint32_t> ids = CriticalPath(structure_.snapshot());
+void Marks::MarkCriticalPath(const std::optional<v1::Profile>& profile) {
+  std::vector<uint32_t> ids = profile ? std::vector<uint32_t>(profile->critical_path_ids().begin(),
+                                                              profile->critical_path_ids().end())
+                                      : CriticalPath(structure_.snapshot());
+  std::erase_if(ids, [&](uint32_t id) { return structure_.IndexOf(id) == Structure::kNone; });
   critical_length_ = ids.size();
-  // A path through every node, or one of a single node, tells nothing.
-  if (ids.size() == structure_.node_count() || ids.size() < 2) return;
+  // A path through every node, or a single node that was not timed, tells nothing.
+  if (ids.size() == structure_.node_count() || (ids.size() < 2 && !profile)) return;
   std::vector<uint32_t> latest(structure_.scopes().size(), Structure::kNone);
   for (const uint32_t id : ids) {
     const uint32_t node = structure_.IndexOf(id);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "core/analysis/fold/fold.h"
 #include "core/graph/structure.h"
 #include "gpugraph/v1/finding.pb.h"
+#include "gpugraph/v1/profile.pb.h"
 
 namespace gpugraph::picture {
 
@@ -30,7 +32,8 @@ class Marks {
     const v1::Finding* finding = nullptr;
   };
 
-  Marks(const Structure& structure, const Folding& folding, const v1::CheckReport& report);
+  Marks(const Structure& structure, const Folding& folding, const v1::CheckReport& report,
+        const std::optional<v1::Profile>& profile);
 
   const Mark& Of(uint32_t node) const { return own_[node]; }
   // With the marks of the nodes in its bodies.
@@ -39,13 +42,13 @@ class Marks {
     return critical_edges_.contains(std::pair(stand_ins_[from], stand_ins_[to]));
   }
   const std::vector<Race>& races() const { return races_; }
-  // The nodes on the longest path, where a container counts as itself plus its deepest body.
+  // The nodes on the critical path, where a container counts as itself plus its deepest body.
   uint32_t critical_length() const { return critical_length_; }
 
  private:
   void FindStandIns(const FoldedScope& scope, const std::vector<Block>& blocks);
   void MarkFindings(const v1::CheckReport& report);
-  void MarkCriticalPath();
+  void MarkCriticalPath(const std::optional<v1::Profile>& profile);
 
   const Structure& structure_;
   std::vector<uint32_t> stand_ins_;  // each node's twin in the first copy of its block

@@ -64,14 +64,22 @@ std::string Subtitle(const v1::Snapshot& snapshot) {
   return absl::StrJoin(parts, " · ");
 }
 
-std::string Legend(const Structure& structure, const Marks& marks, const Drawing& drawing) {
+std::string Legend(const Structure& structure, const Marks& marks, const Drawing& drawing,
+                   const std::optional<v1::Profile>& profile) {
   std::vector<std::string> parts;
   const auto add = [&](absl::string_view colour, absl::string_view sign,
                        absl::string_view meaning) {
     parts.push_back(Coloured(colour, Bold(sign)) + Coloured(kMuted, meaning));
   };
-  if (marks.critical_length() > 1 && marks.critical_length() == structure.node_count()) {
-    add(kMuted, "", "One chain: the critical path is the whole graph.");
+  const std::string time = profile ? TimeText(profile->critical_path_nanos()) : "";
+  if (marks.critical_length() > (profile ? 0 : 1) &&
+      marks.critical_length() == structure.node_count()) {
+    add(kMuted, "",
+        absl::StrCat("One chain: the critical path is the whole graph",
+                     profile ? ", measured at " + time : "", "."));
+  } else if (profile && marks.critical_length() > 0) {
+    add(kCritical, "Measured critical path: ",
+        absl::StrCat(time, " in ", Count(marks.critical_length(), "node"), "."));
   } else if (marks.critical_length() > 1) {
     add(kCritical, "Critical path: ",
         absl::StrCat("the longest chain, of ", Count(marks.critical_length(), "node"), "."));
@@ -137,7 +145,7 @@ std::string Caption(const v1::Snapshot& snapshot, const std::vector<std::string>
 Picture Draw(const Structure& structure, const v1::CheckReport& report,
              const PictureOptions& options) {
   const Folding folding = options.fold ? FoldIfLarge(structure) : Unfolded(structure);
-  const Marks marks(structure, folding, report);
+  const Marks marks(structure, folding, report, options.profile);
   const bool roomy = structure.node_count() <= kMostNodesWithRoom;
   const Cards cards(structure, roomy);
   Scene scene;
@@ -148,7 +156,7 @@ Picture Draw(const Structure& structure, const v1::CheckReport& report,
     if (Fits(scene, drawing)) break;
   }
 
-  std::vector<std::string> lines = {Legend(structure, marks, drawing)};
+  std::vector<std::string> lines = {Legend(structure, marks, drawing, options.profile)};
   if (scene.collapsed_nodes > 0) {
     lines.push_back(absl::StrCat("Too large to draw whole: ", Grouped(scene.collapsed_nodes),
                                  " of ", Count(structure.node_count(), "node"),

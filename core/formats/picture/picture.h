@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "gpugraph/v1/finding.pb.h"
+#include "gpugraph/v1/profile.pb.h"
 #include "gpugraph/v1/snapshot.pb.h"
 
 namespace gpugraph {
@@ -13,6 +15,8 @@ struct PictureOptions {
   bool fold = true;
   // Adds the buffers, joined to their readers and writers.
   bool buffers = false;
+  // With it, the critical path is the one that was measured, not the one with the most nodes.
+  std::optional<v1::Profile> profile;
 };
 
 struct Picture {
