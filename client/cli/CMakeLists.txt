@@ -10,6 +10,7 @@ gpugraph_program(gpugraph
   gpugraph_outline
   gpugraph_picture
   gpugraph_profile
+  gpugraph_saved_snapshot
   gpugraph_snapshot
   gpugraph_trace
   nlohmann_json::nlohmann_json)

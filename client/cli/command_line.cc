@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "client/cpp/connection.h"
+#include "client/cpp/hosts.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -15,7 +15,7 @@ namespace gpugraph::cli {
 namespace {
 
 constexpr char kProgramFooter[] =
-    R"(GRAPH is a graph file (YAML or JSON), a DOT dump from CUDA, or a name on the server.
+    R"(GRAPH is a graph file (YAML or JSON), a DOT dump, a saved snapshot, or a name on the server.
 Without --server, a command that needs a daemon starts a private one and stops it after.
 Exit status: 0 fine, 1 bad news, 2 bad usage or unreadable input, 3 server unreachable.
 `gpugraph COMMAND --help` describes a command.)";
@@ -72,14 +72,22 @@ absl::Status CheckNothingLeft(const CLI::App& app) {
   return absl::OkStatus();
 }
 
-std::vector<Flag> SharedFlags(std::vector<std::string>& servers) {
-  const auto add_server = [&servers](const std::string& address) {
-    if (std::ranges::count(servers, address) == 0) servers.push_back(address);
-    return client::CheckAddress(address);
+std::vector<Flag> SharedFlags(Invocation& invocation) {
+  const auto add_server = [&servers = invocation.servers](const std::string& host) {
+    if (std::ranges::count(servers, host) == 0) servers.push_back(host);
+    return client::CheckHost(host);
+  };
+  const auto add_hosts = [add_server](const std::string& path) {
+    GG_ASSIGN_OR_RETURN(const std::vector<std::string> hosts, client::ReadHostsFile(path));
+    for (const std::string& host : hosts) GG_RETURN_IF_ERROR(add_server(host));
+    return absl::OkStatus();
   };
   return {{"--server", "ADDRESS",
-           "The daemon, as unix:PATH or HOST:PORT. It repeats for devices, select and list",
+           "The daemon, as unix:PATH or HOST:PORT. For a fleet it repeats, or is dns:NAME:PORT",
            add_server, /*repeats=*/true},
+          {"--hosts", "FILE", "A file with one ADDRESS on each line", add_hosts, /*repeats=*/true},
+          {"--deadline", "TIME", "How long a fleet has to answer (2s), or a server to connect (5s)",
+           Into(invocation.deadline)},
           {"--json", "", "Print one JSON object", [](const auto&) { return absl::OkStatus(); }}};
 }
 
@@ -93,7 +101,7 @@ absl::StatusOr<Invocation> ParseCommandLine(const std::vector<std::string>& argu
   app.set_help_flag("-h,--help", "Print this help");
   app.set_version_flag("--version", "gpugraph " GPUGRAPH_VERSION, "Print the version");
   app.footer(kProgramFooter);
-  const std::vector<Flag> shared = SharedFlags(invocation.servers);
+  const std::vector<Flag> shared = SharedFlags(invocation);
   for (const Flag& flag : shared) AddFlag(flag, app, error);
 
   std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct Invocation {
   std::unique_ptr<Command> command;
   std::string help;
   std::vector<std::string> servers;
+  std::optional<absl::Duration> deadline;
 };
 
 absl::StatusOr<Invocation> ParseCommandLine(const std::vector<std::string>& arguments);

@@ -10,6 +10,9 @@ std::unique_ptr<Command> NewDiff();
 std::unique_ptr<Command> NewDraw();
 std::unique_ptr<Command> NewProfile();
 std::unique_ptr<Command> NewList();
+std::unique_ptr<Command> NewWatch();
+std::unique_ptr<Command> NewUpload();
+std::unique_ptr<Command> NewDelete();
 std::unique_ptr<Command> NewDevices();
 std::unique_ptr<Command> NewSelect();
 
@@ -23,6 +26,9 @@ std::vector<std::unique_ptr<Command>> AllCommands() {
            NewDraw,
            NewProfile,
            NewList,
+           NewWatch,
+           NewUpload,
+           NewDelete,
            NewDevices,
            NewSelect,
        }) {

@@ -14,6 +14,7 @@ namespace gpugraph::cli {
 // "cuda:0 (NVIDIA H100)". For the cpu device it says that it is no GPU.
 std::string DeviceLabel(const v1::Device& device);
 
+Json DevicesJson(const std::vector<Answer<v1::Device>>& devices);
 // Sets `devices` and prints their table.
 void ReportDevices(const std::vector<Answer<v1::Device>>& devices, const Servers& servers,
                    Output& output);

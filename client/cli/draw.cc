@@ -8,7 +8,7 @@
 #include "absl/strings/strip.h"
 #include "client/cli/command.h"
 #include "client/cli/load_graph.h"
-#include "core/analysis/checks/checks.h"
+#include "core/analysis/profile/profile.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/formats/picture/picture.h"
@@ -52,12 +52,16 @@ class DrawCommand : public Command {
     if (path_ == "-") path_.clear();
     GG_ASSIGN_OR_RETURN(const ImageFormat format, ChooseFormat(output.as_json()));
     GG_RETURN_IF_ERROR(CheckNotTheInput(path_, graph_));
-    GG_ASSIGN_OR_RETURN(const LoadedGraph graph, LoadGraph(graph_, servers));
-    const v1::CheckReport report = RunChecks(graph.snapshot);
+    GG_ASSIGN_OR_RETURN(LoadedGraph graph, LoadGraph(graph_, servers));
+    GG_RETURN_IF_ERROR(FetchTimeline(graph, servers));
+    const v1::CheckReport report = CheckLoaded(graph);
     if (output.as_json()) output.json() = GraphJson(graph).SetFields(report);
 
-    const Picture picture =
-        DrawPicture(graph.snapshot, report, {.fold = !unfolded_, .buffers = buffers_});
+    PictureOptions options = {.fold = !unfolded_, .buffers = buffers_};
+    if (!graph.timeline.launches().empty()) {
+      options.profile = ComputeProfile(graph.snapshot, graph.timeline);
+    }
+    const Picture picture = DrawPicture(graph.snapshot, report, options);
     output.json().Set("collapsed_nodes", picture.collapsed_nodes);
     if (picture.collapsed_nodes > 0) {
       output.Remark(absl::StrCat("The graph is too large to draw whole, so the picture collapses ",

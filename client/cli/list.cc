@@ -1,49 +1,37 @@
 // gpugraph list
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
 #include "client/cli/command.h"
 #include "client/cli/fleet.h"
+#include "client/cli/graph_list.h"
 #include "client/cli/table.h"
-#include "core/base/resource_name.h"
 #include "core/base/text.h"
 
 namespace gpugraph::cli {
 namespace {
 
-struct Holdings {
-  std::vector<v1::Context> contexts;
-  std::vector<v1::Graph> graphs;
-};
-
-absl::StatusOr<Holdings> AskForHoldings(const client::Client& client) {
-  Holdings holdings;
-  GG_ASSIGN_OR_RETURN(holdings.contexts, client.ListContexts());
-  GG_ASSIGN_OR_RETURN(holdings.graphs, client.ListGraphs());
-  return holdings;
-}
-
-// `name` is the short one, as people type it.
-template <typename Resource>
-Json ResourceJson(const std::string& server, const Resource& resource) {
-  return JsonObject()
-      .Set("server", server)
-      .SetFields(resource)
-      .Set("name", ShortName(resource.name()))
-      .Set("resource_name", resource.name());
-}
-
-std::string StateWords(v1::ContextState state) {
-  return absl::StrReplaceAll(absl::AsciiStrToLower(v1::ContextState_Name(state)),
-                             {{"context_state_", ""}, {"_", " "}});
+Row GraphRow(const std::string& server, const v1::Graph& graph) {
+  const std::vector<std::string> latency = LatencyCells(graph);
+  const bool ever_live = graph.context_state() != v1::CONTEXT_STATE_UNSPECIFIED;
+  return {server,
+          std::string(ShortName(graph.name())),
+          graph.device_id(),
+          Grouped(graph.node_count()),
+          ever_live ? Grouped(graph.revision()) : "",
+          ever_live ? Grouped(graph.launch_count()) : "",
+          latency[0],
+          latency[1],
+          latency[2],
+          StateWords(graph),
+          graph.has_archived() ? ByteSize(graph.archived().size_bytes()) : "",
+          ExpiryText(graph),
+          graph.name()};
 }
 
 class ListCommand : public Command {
  public:
   Usage Describe() override {
-    return {"list",
-            "List the graphs that one server or several hold",
-            {},
-            "  gpugraph list --server unix:/tmp/gpugraph.sock"};
+    return {"list", "List the graphs that one server or several hold", FilterFlags(request_),
+            "  gpugraph list --server unix:/tmp/gpugraph.sock\n"
+            "  gpugraph list --hosts gpus.txt --state faulted --state timed-out"};
   }
 
   absl::Status Run(Servers& servers, Output& output) override {
@@ -54,30 +42,40 @@ class ListCommand : public Command {
       output.Print("No graphs: a private daemon starts empty. Name a running one with --server.\n");
       return absl::OkStatus();
     }
-    GG_ASSIGN_OR_RETURN(const auto answers, AskAll<Holdings>(servers, output, AskForHoldings));
+    const auto ask = [&](const client::Fleet& fleet) { return fleet.List(request_); };
+    GG_ASSIGN_OR_RETURN(const auto answers, AskAll<client::Holdings>(servers, output, ask));
 
-    std::vector<Row> rows = {
-        {"SERVER", "NAME", "DEVICE", "NODES", "REVISION", "LAUNCHES", "STATE", "RESOURCE NAME"}};
+    std::vector<Row> rows = {{"SERVER", "NAME", "DEVICE", "NODES", "REVISION", "LAUNCHES", "P50",
+                              "P95", "P99", "STATE", "SIZE", "EXPIRES", "RESOURCE NAME"}};
+    const std::string& parent = request_.parent();
     size_t context_count = 0;
     for (const auto& [server, holdings] : answers) {
-      context_count += holdings.contexts.size();
       for (const v1::Context& context : holdings.contexts) {
+        if (!parent.empty() && context.name() != parent) continue;
         contexts.Append(ResourceJson(server, context));
+        ++context_count;
       }
       for (const v1::Graph& graph : holdings.graphs) {
         graphs.Append(ResourceJson(server, graph));
-        rows.push_back(
-            {servers.addresses().size() > 1 ? server : "", std::string(ShortName(graph.name())),
-             graph.device_id(), Grouped(graph.node_count()), Grouped(graph.revision()),
-             Grouped(graph.launch_count()), StateWords(graph.context_state()), graph.name()});
+        rows.push_back(GraphRow(servers.many() ? server : "", graph));
       }
     }
+    if (context_count == 0 && !parent.empty() && parent != kArchiveParent) {
+      return absl::NotFoundError(absl::StrCat("There is no context ", Quote(parent), "."));
+    }
     output.json().Set("graphs", graphs).Set("contexts", contexts);
-    output.Print(rows.size() > 1
-                     ? TableText(std::move(rows))
-                     : absl::StrCat("No graphs, and ", Count(context_count, "context"), ".\n"));
+    if (rows.size() > 1) {
+      output.Print(TableText(std::move(rows)));
+    } else if (!parent.empty() || request_.filter().ByteSizeLong() > 0) {
+      output.Print("No graph matches.\n");
+    } else {
+      output.Print(absl::StrCat("No graphs, and ", Count(context_count, "context"), ".\n"));
+    }
     return absl::OkStatus();
   }
+
+ private:
+  v1::ListGraphsRequest request_;
 };
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include "client/cli/build_graph.h"
 #include "core/base/resource_name.h"
-#include "core/base/text.h"
 
 namespace gpugraph::cli {
 
@@ -15,9 +14,6 @@ absl::StatusOr<LiveGraph> MakeLive(const LoadedGraph& loaded, const std::string&
     GG_ASSIGN_OR_RETURN(const client::Context* context, servers.CreateContext(device));
     GG_ASSIGN_OR_RETURN(const client::Graph built, BuildGraph(*loaded.file, *context, output));
     resource_name = built.name();
-  } else if (resource_name.empty()) {
-    return Invalid(Quote(loaded.snapshot.info().name()), " is a DOT dump, which holds no timings ",
-                   "and nothing to run. `gpugraph draw` marks its longest chain.");
   } else if (!device.empty()) {
     return Invalid("--device applies only to a graph file.");
   }

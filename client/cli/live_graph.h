@@ -17,7 +17,7 @@ struct LiveGraph {
   client::Graph graph;
 };
 
-// Builds a graph file on `device`, or opens a graph on the server. A dump is refused.
+// Builds a graph file on `device`, or opens a graph that is live on the server.
 absl::StatusOr<LiveGraph> MakeLive(const LoadedGraph& loaded, const std::string& device,
                                    Servers& servers, Output& output);
 

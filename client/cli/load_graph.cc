@@ -4,10 +4,13 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "client/cli/post_mortem.h"
 #include "client/cpp/diagnostics.h"
+#include "core/analysis/checks/checks.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/formats/dot_dump/dot_dump.h"
+#include "core/formats/saved_snapshot/saved_snapshot.h"
 #include "core/graph/offline_plan.h"
 #include "core/snapshot/summary.h"
 
@@ -31,8 +34,26 @@ absl::StatusOr<LoadedGraph> LoadFromServer(const std::string& name, Servers& ser
                                                     found.status().message()));
   }
   GG_RETURN_IF_ERROR(found.status());
-  LoadedGraph graph{.resource_name = found->graph().name()};
+  const v1::Graph& entry = found->graph();
+  LoadedGraph graph{.resource_name = entry.name(),
+                    .live = entry.context_state() == v1::CONTEXT_STATE_READY};
   GG_ASSIGN_OR_RETURN(graph.snapshot, client.Snapshot(graph.resource_name));
+  GG_ASSIGN_OR_RETURN(graph.ending, LaunchFinding(client, entry, graph.snapshot));
+  return graph;
+}
+
+absl::StatusOr<LoadedGraph> LoadFromText(const std::string& text, const std::string& path) {
+  LoadedGraph graph;
+  if (LooksLikeSavedSnapshot(text)) {
+    GG_ASSIGN_OR_RETURN(v1::SavedSnapshot saved, ReadSavedSnapshot(text, path));
+    graph.snapshot = std::move(*saved.mutable_snapshot());
+    graph.timeline = std::move(*saved.mutable_timeline());
+  } else if (IsDump(path, text)) {
+    GG_ASSIGN_OR_RETURN(graph.snapshot, ReadDotDump(text, path));
+  } else {
+    GG_ASSIGN_OR_RETURN(graph.file, ParseGraphFile(text, path));
+    GG_ASSIGN_OR_RETURN(graph.snapshot, PlanFile(*graph.file));
+  }
   return graph;
 }
 
@@ -49,15 +70,43 @@ absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& serv
     }
   }
   GG_RETURN_IF_ERROR(text.status());
+  return LoadFromText(*text, argument);
+}
 
-  LoadedGraph graph;
-  if (IsDump(argument, *text)) {
-    GG_ASSIGN_OR_RETURN(graph.snapshot, ReadDotDump(*text, argument));
-    return graph;
-  }
-  GG_ASSIGN_OR_RETURN(graph.file, ParseGraphFile(*text, argument));
-  GG_ASSIGN_OR_RETURN(graph.snapshot, PlanFile(*graph.file));
-  return graph;
+absl::StatusOr<LoadedGraph> LoadFromFile(const std::string& path) {
+  GG_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxInputBytes));
+  return LoadFromText(text, path);
+}
+
+absl::Status FetchTimeline(LoadedGraph& graph, Servers& servers) {
+  if (graph.resource_name.empty()) return absl::OkStatus();
+  GG_ASSIGN_OR_RETURN(const client::Client client, servers.Connect());
+  auto reply = client.GetProfile(graph.resource_name, /*include_timeline=*/true);
+  if (reply.ok()) graph.timeline = std::move(*reply->mutable_timeline());
+  return absl::IsNotFound(reply.status()) ? absl::OkStatus() : reply.status();
+}
+
+v1::CheckReport CheckLoaded(const LoadedGraph& graph) {
+  v1::CheckReport report = RunChecks(graph.snapshot);
+  if (graph.ending) AddLaunchFinding(*graph.ending, report);
+  return report;
+}
+
+v1::SavedSnapshot AsSaved(const LoadedGraph& graph) {
+  v1::SavedSnapshot saved;
+  saved.set_gpugraph_snapshot_version(kSavedSnapshotVersion);
+  *saved.mutable_snapshot() = graph.snapshot;
+  if (!graph.timeline.launches().empty()) *saved.mutable_timeline() = graph.timeline;
+  return saved;
+}
+
+absl::Status SaveGraph(const LoadedGraph& graph, const std::string& path, Output& output) {
+  GG_RETURN_IF_ERROR(WriteFile(path, SavedSnapshotText(AsSaved(graph))));
+  output.json().Set("saved", path);
+  output.Print(absl::StrCat("\nSaved the snapshot",
+                            graph.timeline.launches().empty() ? "" : " and its timings", " as ",
+                            Printable(path), ".\n"));
+  return absl::OkStatus();
 }
 
 absl::Status CheckNotTheInput(const std::string& output, const std::string& input) {
@@ -70,6 +119,13 @@ JsonObject GraphJson(const LoadedGraph& graph) {
   JsonObject json;
   json.Set("summary", Summarize(graph.snapshot));
   if (!graph.resource_name.empty()) json.Set("resource_name", graph.resource_name);
+  if (graph.ending) {
+    const v1::Finding& ending = *graph.ending;
+    json.Set("fault", JsonObject()
+                          .Set("code", ending.code())
+                          .Set("node", ending.nodes().empty() ? "" : ending.nodes(0))
+                          .Set("message", ending.message()));
+  }
   return json;
 }
 
@@ -82,9 +138,10 @@ std::string StaleText(const LoadedGraph& graph) {
 
 absl::StatusOr<GraphFile> LoadGraphFile(const std::string& path) {
   GG_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxGraphFileBytes));
-  if (!IsDump(path, text)) return ParseGraphFile(text, path);
-  return Invalid(Printable(path), " is a DOT dump, which holds no code or data to run. ",
-                 "show, check, diff and draw take dumps.");
+  const bool saved = LooksLikeSavedSnapshot(text);
+  if (!saved && !IsDump(path, text)) return ParseGraphFile(text, path);
+  return Invalid(Printable(path), " is a ", saved ? "saved snapshot" : "DOT dump",
+                 ", which holds no code or data to run. show, check, diff and draw take it.");
 }
 
 absl::StatusOr<v1::Snapshot> PlanFile(const GraphFile& file) {

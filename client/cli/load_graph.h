@@ -1,4 +1,5 @@
-// A GRAPH argument as a snapshot: a graph file, a DOT dump, or a name on the server.
+// A GRAPH argument as a snapshot: a graph file, a DOT dump, a saved snapshot, or a name on the
+// server.
 #pragma once
 
 #include <optional>
@@ -6,8 +7,11 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/json.h"
+#include "client/cli/output.h"
 #include "client/cli/servers.h"
 #include "core/formats/graph_file/graph_file.h"
+#include "gpugraph/v1/archive_service.pb.h"
+#include "gpugraph/v1/finding.pb.h"
 #include "gpugraph/v1/snapshot.pb.h"
 
 namespace gpugraph::cli {
@@ -19,15 +23,30 @@ struct LoadedGraph {
   std::optional<GraphFile> file;
   // Only for a graph on the server.
   std::string resource_name;
+  // Whether it is on the server in a context that still takes launches.
+  bool live = false;
+  // For a post-mortem whose own launch ended its context, the `fault` or `hang`.
+  std::optional<v1::Finding> ending;
+  // Its timed runs, if it has any. A graph on the server has them only after FetchTimeline.
+  v1::Timeline timeline;
 };
 
 // A file of that name comes before a graph on the server, and needs no daemon.
 absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& servers);
+absl::StatusOr<LoadedGraph> LoadFromFile(const std::string& path);
+absl::Status FetchTimeline(LoadedGraph& graph, Servers& servers);
+
+// The findings of every check, and a post-mortem's `ending`.
+v1::CheckReport CheckLoaded(const LoadedGraph& graph);
+
+v1::SavedSnapshot AsSaved(const LoadedGraph& graph);
+// For --save, which it reports.
+absl::Status SaveGraph(const LoadedGraph& graph, const std::string& path, Output& output);
 
 // Refuses to let a command write its `output` over the file that it reads.
 absl::Status CheckNotTheInput(const std::string& output, const std::string& input);
 
-// Its `summary`, and its `resource_name` if it has one.
+// Its `summary`, and its `resource_name` and `fault` if it has them.
 JsonObject GraphJson(const LoadedGraph& graph);
 // A paragraph that warns of a stale snapshot, or else nothing.
 std::string StaleText(const LoadedGraph& graph);

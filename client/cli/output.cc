@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 #include <string>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -56,11 +57,15 @@ void Output::Remark(absl::string_view line) const {
   std::fprintf(stderr, "%s\n", PrintableLines(absl::StripTrailingAsciiWhitespace(line)).c_str());
 }
 
+void Output::NextObject() {
+  // One write, so that Ctrl-C's own object cannot land inside the line.
+  if (as_json_) Write(Json(std::exchange(json_, {})).text() + "\n");
+}
+
 int Output::Finish(const absl::Status& status) {
   if (as_json_) {
     if (!status.ok()) json_.Set("error", ErrorJson(status));
-    Write(Json(json_).text());
-    Write("\n");
+    NextObject();
   } else if (!status.ok()) {
     Remark(ErrorText(status));
   }

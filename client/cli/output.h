@@ -19,6 +19,11 @@ class Output {
   // A remark that is not part of the answer. It goes to stderr, with --json too.
   void Remark(absl::string_view line) const;
 
+  // For a command that prints a stream: with --json, prints the object so far and starts another.
+  void NextObject();
+  // False once a write has failed, as when the reader has gone.
+  bool writable() const { return write_error_ == 0; }
+
   // The command worked, and its answer makes the exit status 1.
   void BadNews() { bad_news_ = true; }
 

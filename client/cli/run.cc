@@ -8,6 +8,7 @@
 #include "client/cli/command.h"
 #include "client/cli/device_report.h"
 #include "client/cli/load_graph.h"
+#include "client/cli/minimums.h"
 #include "core/base/data_type.h"
 #include "core/base/duration.h"
 #include "core/base/text.h"
@@ -55,29 +56,62 @@ std::string ResultText(const v1::LaunchResult& result, const v1::Summary& summar
   return text;
 }
 
+// Makes the best device's server the command's, and returns the device's name. If none matches, it
+// reports that and returns "".
+absl::StatusOr<std::string> ChooseDevice(const v1::Requirements& minimums, Servers& servers,
+                                         Output& output) {
+  GG_ASSIGN_OR_RETURN(Selections answers, AskToSelect(minimums, servers, output));
+  // As with `--device auto`, the cpu device never stands in for a GPU that is broken.
+  for (auto& [server, reply] : answers) {
+    const bool only_cpu =
+        reply.matches_size() == 1 && reply.matches(0).kind() == v1::DEVICE_KIND_CPU;
+    if (only_cpu && !reply.gpu_problem().empty()) reply.clear_matches();
+  }
+  const std::vector<Answer<v1::Device>> matches = client::RankedMatches(answers);
+  if (matches.empty()) {
+    output.Print("No device matches, so nothing was launched.\n");
+    ReportRejections(answers, servers, output);
+    output.BadNews();
+    return std::string();
+  }
+  const auto& [server, device] = matches.front();
+  servers.Choose(server);
+  output.json().Set("server", server);
+  output.Print(absl::StrCat("Selected ", DeviceLabel(device), " on ", Printable(server), ".\n"));
+  return device.uuid().empty() ? device.id() : device.uuid();
+}
+
 class RunCommand : public Command {
  public:
   Usage Describe() override {
-    return {"run",
-            "Check a graph file, build it on a device, launch it and report",
-            {{"FILE", "", "A graph file, YAML or JSON", Into(path_)},
-             DeviceFlag(device_),
-             {"--repeat", "N", "Launch it N times, back to back", Into(launch_.repeat, 1)},
-             {"--set", "VAR=V", "Give a variable another value. It repeats", Into(settings_), true},
-             {"--print", "BUFFER", "Print a buffer, or a range such as 'x[2:6]'. It repeats",
-              Into(prints_), true},
-             TimeoutFlag(launch_.timeout),
-             {"--serial", "", "Run one node at a time, as a reference", Into(serial_)},
-             {"--trail", "", "As --serial, and name the node that faults or hangs", Into(trail_)},
-             {"--keep", "", "Leave the graph on the --server until its lease ends", Into(keep_)}},
-            "  gpugraph run examples/graphs/axpy.yaml --set a=3 --print out\n"
-            "  gpugraph run examples/graphs/crash.yaml --trail"};
+    Usage usage = {
+        "run",
+        "Check a graph file, build it on a device, launch it and report",
+        {{"FILE", "", "A graph file, YAML or JSON", Into(path_)},
+         DeviceFlag(device_),
+         {"--repeat", "N", "Launch it N times, back to back", Into(launch_.repeat, 1)},
+         {"--set", "VAR=V", "Give a variable another value. It repeats", Into(settings_), true},
+         {"--print", "BUFFER", "Print a buffer, or a range such as 'x[2:6]'. It repeats",
+          Into(prints_), true},
+         TimeoutFlag(launch_.timeout),
+         {"--serial", "", "Run one node at a time, as a reference", Into(serial_)},
+         {"--trail", "", "As --serial, and name the node that faults or hangs", Into(trail_)},
+         {"--keep", "", "Leave the graph on the --server until its lease ends", Into(keep_)},
+         {"--select", "",
+          "Run on the best device of all servers, with these minimums:", Into(select_)}},
+        "  gpugraph run examples/graphs/axpy.yaml --set a=3 --print out\n"
+        "  gpugraph run examples/graphs/crash.yaml --trail\n"
+        "  gpugraph run examples/graphs/heat.yaml --hosts gpus.txt --select --min-compute 9.0"};
+    for (Flag& flag : MinimumFlags(minimums_)) usage.flags.push_back(std::move(flag));
+    return usage;
   }
 
   absl::Status Run(Servers& servers, Output& output) override {
-    if (keep_ && servers.addresses().empty()) {
-      return Invalid("--keep needs --server, since a private daemon stops with this command.");
+    if (keep_) {
+      GG_RETURN_IF_ERROR(servers.Require("--keep"));
     }
+    if (select_ && !device_.empty()) return Invalid("Give only one of --select and --device.");
+    if (!select_ && minimums_.ByteSizeLong() > 0) return Invalid("A minimum needs --select.");
     if (serial_) launch_.mode = v1::LAUNCH_MODE_SERIAL;
     if (trail_) launch_.mode = v1::LAUNCH_MODE_TRAIL;
     GG_ASSIGN_OR_RETURN(GraphFile file, LoadGraphFile(path_));
@@ -92,6 +126,10 @@ class RunCommand : public Command {
       return absl::OkStatus();
     }
 
+    if (select_) {
+      GG_ASSIGN_OR_RETURN(device_, ChooseDevice(minimums_, servers, output));
+      if (device_.empty()) return absl::OkStatus();
+    }
     GG_ASSIGN_OR_RETURN(const client::Context* context, servers.CreateContext(device_));
     output.json().Set("device", context->device());
     GG_ASSIGN_OR_RETURN(const client::Graph graph, BuildGraph(file, *context, output));
@@ -116,6 +154,8 @@ class RunCommand : public Command {
   client::LaunchOptions launch_;
   std::vector<std::string> settings_;
   std::vector<std::string> prints_;
+  v1::Requirements minimums_;
+  bool select_ = false;
   bool serial_ = false;
   bool trail_ = false;
   bool keep_ = false;

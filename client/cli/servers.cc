@@ -1,27 +1,65 @@
 #include "client/cli/servers.h"
 
+#include <sys/resource.h>
+
 namespace gpugraph::cli {
 namespace {
 
 // If the server has gone silent, the context's lease ends it instead.
 constexpr absl::Duration kDeleteTimeout = absl::Seconds(5);
+// A daemon that has just started must first wake the driver.
+constexpr absl::Duration kFirstProbeTimeout = absl::Minutes(2);
 
 absl::Status Interrupted() { return absl::CancelledError("Interrupted."); }
 
 }  // namespace
 
-absl::StatusOr<client::Client> Servers::Connect() {
-  if (addresses_.size() > 1) {
-    return Invalid("This command takes one --server. Only devices, select and list take several.");
+bool Servers::many() const {
+  return addresses_.size() > 1 || (!addresses_.empty() && client::AsDnsName(addresses_.front()));
+}
+
+absl::Status Servers::Require(absl::string_view what) const {
+  if (!addresses_.empty()) return absl::OkStatus();
+  return Invalid(what, " needs --server, since a private daemon stops with this command.");
+}
+
+absl::StatusOr<client::Fleet> Servers::AsFleet() {
+  if (addresses_.empty()) {
+    GG_ASSIGN_OR_RETURN(const client::Client client, Connect());
+    return client::Fleet::Of({client.address()},
+                             {.timeout = deadline_.value_or(kFirstProbeTimeout)});
   }
+  // Each host takes a socket, and the usual soft limit is 1,024.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+  client::FleetOptions options;
+  options.timeout = deadline_.value_or(options.timeout);
+  return client::Fleet::Of(addresses_, options);
+}
+
+void Servers::Choose(const std::string& address) {
+  const absl::MutexLock lock(&mutex_);
+  chosen_ = address;
+}
+
+absl::StatusOr<client::Client> Servers::Connect() {
   const absl::MutexLock lock(&mutex_);
   if (closed_) return Interrupted();
   if (client_) return *client_;
   if (addresses_.empty()) {
     GG_ASSIGN_OR_RETURN(daemon_, client::PrivateDaemon::Start({"--quiet"}));
+    chosen_ = daemon_->address();
+  } else if (!many()) {
+    chosen_ = addresses_.front();
+  } else if (chosen_.empty()) {
+    return Invalid("This command takes one server. Only devices, select, list and run --select ",
+                   "take several.");
   }
-  GG_ASSIGN_OR_RETURN(client_,
-                      client::Client::Connect(daemon_ ? daemon_->address() : addresses_.front()));
+  client::ConnectOptions options;
+  options.connect_timeout = deadline_.value_or(options.connect_timeout);
+  GG_ASSIGN_OR_RETURN(client_, client::Client::Connect(chosen_, options));
   return *client_;
 }
 

@@ -11,16 +11,27 @@
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "client/cpp/client.h"
+#include "client/cpp/fleet.h"
 #include "client/cpp/private_daemon.h"
 
 namespace gpugraph::cli {
 
 class Servers {
  public:
-  explicit Servers(std::vector<std::string> addresses) : addresses_(std::move(addresses)) {}
+  Servers(std::vector<std::string> addresses, std::optional<absl::Duration> deadline)
+      : addresses_(std::move(addresses)), deadline_(deadline) {}
 
-  // Those of --server.
+  // Those of --server and --hosts.
   const std::vector<std::string>& addresses() const { return addresses_; }
+  // Whether they may stand for more than one daemon.
+  bool many() const;
+  // Fails if there is none. `what` is the command or flag for which a private daemon will not do.
+  absl::Status Require(absl::string_view what) const;
+
+  // All of them, or else a private daemon.
+  absl::StatusOr<client::Fleet> AsFleet();
+  // Makes Connect take this one of a fleet's daemons.
+  void Choose(const std::string& address);
 
   // The one that --server names, or else a private daemon, which the first call starts.
   absl::StatusOr<client::Client> Connect();
@@ -35,11 +46,13 @@ class Servers {
 
  private:
   const std::vector<std::string> addresses_;
+  const std::optional<absl::Duration> deadline_;
   // Held while something is being made, so that Close cannot miss it.
   absl::Mutex mutex_;
   std::unique_ptr<client::PrivateDaemon> daemon_ ABSL_GUARDED_BY(mutex_);
   std::optional<client::Client> client_ ABSL_GUARDED_BY(mutex_);
   std::optional<client::Context> context_ ABSL_GUARDED_BY(mutex_);
+  std::string chosen_ ABSL_GUARDED_BY(mutex_);
   bool keep_ ABSL_GUARDED_BY(mutex_) = false;
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
 };

@@ -14,18 +14,19 @@ class ShowCommand : public Command {
   Usage Describe() override {
     Flag device = DeviceFlag(device_);
     device.help = "Build a graph file there and read it back: auto, cpu, cuda:N or a UUID";
-    return {
-        "show",
-        "Print a graph's summary and outline",
-        {GraphArgument(graph_),
-         device,
-         {"--full", "", "List every node with its parameters, accesses and edges", Into(full_)}},
-        "  gpugraph show model.dot\n"
-        "  gpugraph show examples/graphs/heat.yaml --device auto --full\n"
-        "  gpugraph show axpy --server unix:/tmp/gpugraph.sock --json"};
+    return {"show",
+            "Print a graph's summary and outline",
+            {GraphArgument(graph_),
+             device,
+             {"--full", "", "List every node with its parameters, accesses and edges", Into(full_)},
+             SaveFlag(save_)},
+            "  gpugraph show model.dot\n"
+            "  gpugraph show examples/graphs/heat.yaml --device auto --full\n"
+            "  gpugraph show axpy --server unix:/tmp/gpugraph.sock --json"};
   }
 
   absl::Status Run(Servers& servers, Output& output) override {
+    GG_RETURN_IF_ERROR(CheckNotTheInput(save_, graph_));
     GG_ASSIGN_OR_RETURN(LoadedGraph graph, LoadGraph(graph_, servers));
     if (!device_.empty()) {
       if (!graph.file) return Invalid("--device applies only to a graph file.");
@@ -39,12 +40,15 @@ class ShowCommand : public Command {
       output.Print(SummaryText(Summarize(graph.snapshot)) + "\n");
       output.Print(full_ ? ListingText(graph.snapshot, kMaxNodes) : OutlineText(graph.snapshot));
     }
-    return absl::OkStatus();
+    if (save_.empty()) return absl::OkStatus();
+    GG_RETURN_IF_ERROR(FetchTimeline(graph, servers));
+    return SaveGraph(graph, save_, output);
   }
 
  private:
   std::string graph_;
   std::string device_;
+  std::string save_;
   bool full_ = false;
 };
 

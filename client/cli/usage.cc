@@ -1,10 +1,14 @@
 #include "client/cli/usage.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
@@ -22,12 +26,23 @@ double BytesInUnit(absl::string_view unit) {
   return unit.size() == 1 && power != absl::string_view::npos ? std::pow(base, power + 1) : 0;
 }
 
+std::string Dashed(absl::string_view name) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(absl::StripAsciiWhitespace(name)),
+                             {{"_", "-"}, {" ", "-"}});
+}
+
 }  // namespace
 
 Store Into(std::string& text) {
   return [&text](const std::string& given) {
     text = given;
     return given.empty() ? Invalid("It is empty.") : absl::OkStatus();
+  };
+}
+
+Store IntoUtf8(std::string& text) {
+  return [&text](const std::string& given) {
+    return IsUtf8(given) ? Into(text)(given) : Invalid("It is not UTF-8.");
   };
 }
 
@@ -79,16 +94,38 @@ Store IntoBytes(uint64_t& bytes) {
   };
 }
 
+Store IntoEnums(const google::protobuf::EnumDescriptor& type,
+                google::protobuf::RepeatedField<int>& numbers) {
+  return [&type, &numbers](const std::string& given) {
+    const std::string prefix(absl::StripSuffix(Dashed(type.value(0)->name()), "unspecified"));
+    std::vector<std::string> words;
+    for (int i = 1; i < type.value_count(); ++i) {
+      words.push_back(Dashed(type.value(i)->name()).substr(prefix.size()));
+    }
+    for (const absl::string_view part : absl::StrSplit(given, ',')) {
+      const auto found = std::ranges::find(words, absl::StripPrefix(Dashed(part), prefix));
+      if (found == words.end()) {
+        return Invalid(Quote(part), " is not one of ", absl::StrJoin(words, ", "), ".");
+      }
+      numbers.Add(type.value(found - words.begin() + 1)->number());
+    }
+    return absl::OkStatus();
+  };
+}
+
 Flag GraphArgument(std::string& graph, const std::string& name) {
-  return {name, "", "A graph file, a DOT dump, or the name of a graph on the server", Into(graph)};
+  return {name, "", "A graph file, a DOT dump, a saved snapshot, or a name on the server",
+          Into(graph)};
 }
 
 Flag DeviceFlag(std::string& device) {
   return {"--device", "DEVICE",
-          "auto (the best GPU, or cpu if there is none), cpu, cuda:N or a UUID",
-          [&device](const std::string& given) {
-            return IsUtf8(given) ? Into(device)(given) : Invalid("It is not UTF-8.");
-          }};
+          "auto (the best GPU, or cpu if there is none), cpu, cuda:N or a UUID", IntoUtf8(device)};
+}
+
+Flag SaveFlag(std::string& path) {
+  return {"--save", "FILE", "Write a saved snapshot, which any command takes as a GRAPH",
+          Into(path)};
 }
 
 Flag TimeoutFlag(std::optional<absl::Duration>& timeout) {

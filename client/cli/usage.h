@@ -1,6 +1,9 @@
 // A command's arguments as plain data, and the kinds of value that flags take.
 #pragma once
 
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/repeated_field.h>
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -34,6 +37,8 @@ struct Usage {
 };
 
 Store Into(std::string& text);
+// For text that goes into a request.
+Store IntoUtf8(std::string& text);
 Store Into(std::vector<std::string>& texts);
 // For a switch.
 Store Into(bool& given);
@@ -42,10 +47,14 @@ Store Into(uint32_t& number, uint32_t least = 0);
 Store Into(std::optional<absl::Duration>& duration);
 // "40GiB", "1.5 GB", or a number of bytes.
 Store IntoBytes(uint64_t& bytes);
+// "timed-out" for CONTEXT_STATE_TIMED_OUT, or several such with commas between them.
+Store IntoEnums(const google::protobuf::EnumDescriptor& type,
+                google::protobuf::RepeatedField<int>& numbers);
 
 // The flags of several commands.
 Flag GraphArgument(std::string& graph, const std::string& name = "GRAPH");
 Flag DeviceFlag(std::string& device);
+Flag SaveFlag(std::string& path);
 Flag TimeoutFlag(std::optional<absl::Duration>& timeout);
 
 }  // namespace gpugraph::cli
