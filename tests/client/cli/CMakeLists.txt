@@ -1,3 +1,3 @@
 find_package(nlohmann_json CONFIG REQUIRED)
-gpugraph_test(cli gpugraph_client nlohmann_json::nlohmann_json)
+gpugraph_test(cli gpugraph_device gpugraph_test_daemon nlohmann_json::nlohmann_json)
 add_dependencies(cli_test gpugraph gpugraphd)

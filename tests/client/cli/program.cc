@@ -49,12 +49,14 @@ RunningCli::RunningCli(std::vector<std::string> arguments) {
   posix_spawn_file_actions_destroy(&files);
 }
 
+std::string RunningCli::OutSoFar() const { return TextOf(output_.path() / "out"); }
+
 Outcome RunningCli::Wait() {
   int status = 0;
   if (pid_ == 0 || waitpid(pid_, &status, 0) != pid_) return {.status = -1};
   EXPECT_TRUE(std::filesystem::is_empty(tmpdir()));
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          TextOf(output_.path() / "out"), TextOf(output_.path() / "err")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), OutSoFar(),
+          TextOf(output_.path() / "err")};
 }
 
 std::string TextOf(const std::filesystem::path& path) {

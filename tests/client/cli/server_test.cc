@@ -1,28 +1,16 @@
 // Commands against daemons that are named with --server, and Ctrl-C.
 #include <csignal>
 
-#include "absl/time/clock.h"
 #include "client/cpp/client.h"
 #include "client/cpp/private_daemon.h"
 #include "tests/client/cli/expectation.h"
 #include "tests/client/cli/program.h"
-#include "tests/support/status.h"
+#include "tests/support/daemon/daemon.h"
 
 namespace gpugraph::test {
 namespace {
 
 using ::testing::HasSubstr;
-
-// Polls for up to a minute.
-template <typename Condition>
-bool Eventually(Condition condition) {
-  const absl::Time deadline = absl::Now() + absl::Minutes(1);
-  while (!condition()) {
-    if (absl::Now() > deadline) return false;
-    absl::SleepFor(absl::Milliseconds(5));
-  }
-  return true;
-}
 
 bool HoldsAGraph(const std::string& address) {
   const absl::StatusOr<client::Client> client = client::Client::Connect(address);
@@ -83,10 +71,13 @@ TEST_F(WithServer, AFaultLeavesAPostMortem) {
   ASSERT_EQ(run.status, 1);
   const Outcome show = OnServer({"show", run.Json()["resource_name"], "--json"});
   EXPECT_EQ(show.Json()["summary"]["info"]["stale"], true);
-  EXPECT_THAT(OnServer({"check", run.Json()["resource_name"]}).out, HasSubstr("is stale"));
+  const Outcome check = OnServer({"check", run.Json()["resource_name"]});
+  EXPECT_EQ(check.status, 1);
+  EXPECT_THAT(check.out, HasSubstr("is stale"));
+  EXPECT_THAT(check.out, HasSubstr("error  fault"));
 }
 
-TEST_F(WithServer, DevicesAsksEveryServerAndReportsTheUnreachable) {
+TEST_F(WithServer, DevicesCountsADaemonOnceAndReportsTheUnreachable) {
   const std::string tcp = daemon_->addresses()[1];
   const std::string absent = "unix:" + (dir_.path() / "none").string();
   // A first question may have to wait for the driver, and longer than the CLI would.
@@ -98,7 +89,7 @@ TEST_F(WithServer, DevicesAsksEveryServerAndReportsTheUnreachable) {
   for (const nlohmann::json& device : json["devices"]) {
     if (device["id"] == "cpu") with_cpu.push_back(device["server"]);
   }
-  EXPECT_THAT(with_cpu, testing::ElementsAre(daemon_->address(), tcp));
+  EXPECT_THAT(with_cpu, testing::ElementsAre(daemon_->address()));
   ASSERT_EQ(json["unreachable"].size(), 1);
   EXPECT_EQ(json["unreachable"][0]["server"], absent);
 }

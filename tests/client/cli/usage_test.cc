@@ -46,6 +46,16 @@ TEST(Usage, AMistakeExitsWith2AndNamesItsCauseInTextAndJson) {
       {{"select", "--min-memory", "40 gigs"}, "is not a size"},
       {{"select", "--min-compute", "sm_90"}, "is not a compute capability"},
       {{"devices", "--server", "nowhere"}, "unix:PATH or HOST:PORT"},
+      {{"devices", "--hosts", "absent.txt"}, "Cannot read absent.txt"},
+      {{"devices", "--deadline", "0"}, "is not a time"},
+      {{"select", "--feature", "loops"}, "conditional-nodes"},
+      {{"run", axpy, "--min-compute", "9"}, "needs --select"},
+      {{"run", axpy, "--select", "--device", "cpu"}, "only one of"},
+      {{"list", "--state", "sad"}, "timed-out"},
+      {{"list", "--archive", "--context", "c"}, "only one of"},
+      {{"watch"}, "needs --server"},
+      {{"upload", axpy}, "needs --server"},
+      {{"delete", "axpy"}, "needs --server"},
   };
   for (auto [arguments, cause] : mistakes) {
     SCOPED_TRACE(cause);

@@ -1,2 +1,2 @@
-gpugraph_test(client gpugraph_client)
+gpugraph_test(client gpugraph_test_daemon)
 add_dependencies(client_test gpugraphd)
