@@ -45,6 +45,11 @@ absl::StatusOr<std::filesystem::path> MakeSocketDirectory() {
   return path;
 }
 
+size_t CountFlag(const std::vector<std::string>& flags, absl::string_view name) {
+  return std::ranges::count_if(
+      flags, [&](absl::string_view flag) { return flag.substr(0, flag.find('=')) == name; });
+}
+
 // Returns the wait status.
 int Terminate(pid_t pid) {
   kill(pid, SIGTERM);
@@ -72,11 +77,9 @@ absl::StatusOr<std::unique_ptr<PrivateDaemon>> PrivateDaemon::Start(
                                         "unix:" + (daemon->directory_ / "socket").string(),
                                         "--exit-with-parent"};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
-  const size_t listeners = std::ranges::count_if(arguments, [](const std::string& argument) {
-    return argument == "--listen" || absl::StartsWith(argument, "--listen=");
-  });
   GG_RETURN_IF_ERROR(daemon->Spawn(std::move(arguments)));
-  GG_RETURN_IF_ERROR(daemon->AwaitListeners(listeners));
+  GG_RETURN_IF_ERROR(
+      daemon->AwaitListeners(1 + CountFlag(flags, "--listen"), CountFlag(flags, "--http") > 0));
   return daemon;
 }
 
@@ -117,10 +120,10 @@ absl::Status PrivateDaemon::Spawn(std::vector<std::string> arguments) {
   return absl::OkStatus();
 }
 
-absl::Status PrivateDaemon::AwaitListeners(size_t count) {
+absl::Status PrivateDaemon::AwaitListeners(size_t count, bool http) {
   const absl::Time deadline = absl::Now() + kStartTimeout;
   std::string line;
-  while (addresses_.size() < count) {
+  while (addresses_.size() < count || (http && dashboard_.empty())) {
     if (absl::Now() > deadline) {
       return CannotStart("it is not serving after " + absl::FormatDuration(kStartTimeout));
     }
@@ -134,18 +137,31 @@ absl::Status PrivateDaemon::AwaitListeners(size_t count) {
     }
     if (absl::string_view address = line; absl::ConsumePrefix(&address, "listening on ")) {
       addresses_.emplace_back(address);
+    } else if (absl::ConsumePrefix(&address, "dashboard at ")) {
+      dashboard_ = std::string(address);
     }
     line.clear();
   }
   return absl::OkStatus();
 }
 
+void PrivateDaemon::RemoveSocket() {
+  std::error_code ignored;
+  if (!directory_.empty()) std::filesystem::remove_all(std::exchange(directory_, {}), ignored);
+}
+
+void PrivateDaemon::Wait() const {
+  siginfo_t ignored;
+  // Stop reaps it.
+  while (waitid(P_PID, pid_, &ignored, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
+  }
+}
+
 absl::Status PrivateDaemon::Stop() {
   const int status = pid_ == 0 ? 0 : Terminate(std::exchange(pid_, 0));
   stdin_ = Descriptor();
   stdout_ = Descriptor();
-  std::error_code ignored;
-  if (!directory_.empty()) std::filesystem::remove_all(std::exchange(directory_, {}), ignored);
+  RemoveSocket();
   if (status == 0) return absl::OkStatus();
   return absl::InternalError(
       WIFSIGNALED(status)

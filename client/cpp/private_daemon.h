@@ -32,9 +32,16 @@ class PrivateDaemon {
   const std::string& address() const { return addresses_.front(); }
   // The private socket, then each "--listen" of the flags, with the real port for a port 0.
   const std::vector<std::string>& addresses() const { return addresses_; }
+  // "http://HOST:PORT/" if the flags have "--http", and else empty.
+  const std::string& dashboard() const { return dashboard_; }
   // 0 once it has been stopped.
   pid_t pid() const { return pid_; }
 
+  // Removes the private socket and its directory, so that nothing is left however this process
+  // ends. Connections that are open go on working.
+  void RemoveSocket();
+  // Blocks until the daemon exits by itself.
+  void Wait() const;
   // Sends SIGTERM, waits, and removes the directory. Fails unless the daemon exits with status 0.
   absl::Status Stop();
 
@@ -42,10 +49,11 @@ class PrivateDaemon {
   PrivateDaemon() = default;
 
   absl::Status Spawn(std::vector<std::string> arguments);
-  absl::Status AwaitListeners(size_t count);
+  absl::Status AwaitListeners(size_t count, bool http);
 
   std::filesystem::path directory_;
   std::vector<std::string> addresses_;
+  std::string dashboard_;
   pid_t pid_ = 0;
   Descriptor stdin_;
   Descriptor stdout_;

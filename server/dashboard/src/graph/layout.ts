@@ -15,7 +15,7 @@ export interface Style {
 export const ROOMY: Style = {
   name: 'roomy',
   direction: 'TB',
-  width: 230,
+  width: 250,
   rowHeight: 54,
   mostRows: 1,
 };

@@ -1,0 +1,109 @@
+// gpugraph view
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include "client/cli/command.h"
+#include "client/cli/load_graph.h"
+
+namespace gpugraph::cli {
+namespace {
+
+// The id keeps a user's text out of the address.
+constexpr absl::string_view kViewedId = "view";
+
+// Returns an errno. In a group of its own, the browser outlives this command's Ctrl-C.
+int OpenBrowser(std::string url) {
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+  std::string program = "xdg-open";
+  char* const arguments[] = {program.data(), url.data(), nullptr};
+  const int error = posix_spawnp(nullptr, program.c_str(), &files, &attributes, arguments, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  return error;
+}
+
+// The latest profile of a graph on the server, if it has one.
+absl::Status AddTimeline(const std::string& name, Servers& servers, v1::SavedSnapshot& saved) {
+  GG_ASSIGN_OR_RETURN(const client::Client client, servers.Connect());
+  v1::GetProfileRequest request;
+  request.mutable_snapshot()->set_graph(name);
+  request.set_include_timeline(true);
+  const auto reply = client.connection().Call(&client::DiagnosticStub::GetProfile, request);
+  if (reply.ok()) *saved.mutable_timeline() = reply->timeline();
+  return absl::OkStatus();
+}
+
+absl::Status UploadTo(const std::string& address, const v1::UploadSnapshotRequest& request) {
+  GG_ASSIGN_OR_RETURN(const client::Client client, client::Client::Connect(address));
+  grpc::ClientContext call;
+  v1::UploadSnapshotResponse response;
+  return client::FromGrpc(v1::ArchiveService::NewStub(client.connection().channel())
+                              ->UploadSnapshot(&call, request, &response));
+}
+
+class ViewCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"view",
+            "Open a graph in the dashboard, until Ctrl-C",
+            {GraphArgument(graph_),
+             {"--no-browser", "", "Only print the address", Into(no_browser_)},
+             {"--http", "HOST:PORT", "Where to serve it (default: a free port of 127.0.0.1)",
+              Into(http_)}},
+            "  gpugraph view model.dot\n"
+            "  gpugraph view examples/graphs/race.yaml --no-browser --http 127.0.0.1:8080"};
+  }
+
+  absl::Status Run(Servers& servers, Output& output) override {
+    GG_ASSIGN_OR_RETURN(const auto daemon, Serve(servers));
+    const std::string url = absl::StrCat(daemon->dashboard(), "#/graph?name=archive/", kViewedId);
+    const std::string line = absl::StrCat("Showing it at ", url, " until Ctrl-C.\n");
+    // The JSON object comes only at the end.
+    if (output.as_json()) output.Remark(line);
+    output.Print(line);
+    if (const int error = no_browser_ ? 0 : OpenBrowser(url); error != 0) {
+      output.Remark(absl::StrCat("Open it yourself: xdg-open: ", std::strerror(error), "."));
+    }
+    daemon->Wait();
+    return daemon->Stop();
+  }
+
+ private:
+  // The daemon exits with this process, so Ctrl-C has nothing to clean up.
+  absl::StatusOr<std::unique_ptr<client::PrivateDaemon>> Serve(Servers& servers) const {
+    GG_ASSIGN_OR_RETURN(LoadedGraph graph, LoadGraph(graph_, servers));
+    v1::UploadSnapshotRequest request;
+    request.set_graph_id(std::string(kViewedId));
+    v1::SavedSnapshot& saved = *request.mutable_saved();
+    saved.set_gpugraph_snapshot_version(kSavedSnapshotVersion);
+    *saved.mutable_snapshot() = std::move(graph.snapshot);
+    if (!graph.resource_name.empty()) {
+      GG_RETURN_IF_ERROR(AddTimeline(graph.resource_name, servers, saved));
+    }
+    GG_ASSIGN_OR_RETURN(auto daemon, client::PrivateDaemon::Start({"--quiet", "--http=" + http_}));
+    GG_RETURN_IF_ERROR(UploadTo(daemon->address(), request));
+    daemon->RemoveSocket();
+    return daemon;
+  }
+
+  std::string graph_;
+  std::string http_ = "127.0.0.1:0";
+  bool no_browser_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewView() { return std::make_unique<ViewCommand>(); }
+
+}  // namespace gpugraph::cli

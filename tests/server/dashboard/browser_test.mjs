@@ -1,0 +1,42 @@
+// Runs the tests of every view in one Chromium, against one daemon.
+import assert from 'node:assert/strict';
+import {after, before, describe, it} from 'node:test';
+import {findChromium, launch, VIEWPORT} from './chromium.mjs';
+import {startDaemon} from './daemon.mjs';
+import {fileCases} from './file_cases.mjs';
+import {graphCases} from './graph_cases.mjs';
+import {overviewCases} from './overview_cases.mjs';
+
+const chromium = findChromium();
+
+describe('dashboard', () => {
+  let browser;
+  let tabs;
+  let daemon;
+  before(async () => {
+    [browser, daemon] = await Promise.all([launch(chromium), startDaemon()]);
+    tabs = await browser.newContext({viewport: VIEWPORT});
+  });
+  after(() => Promise.all([browser?.close(), daemon?.stop()]));
+
+  // Any test fails on a script's error, a dialog, or a breach of the content security policy.
+  for (const [name, run] of Object.entries({...overviewCases, ...graphCases, ...fileCases})) {
+    it(name, async (test) => {
+      const page = await tabs.newPage();
+      const trouble = [];
+      page.on('pageerror', (error) => trouble.push(error.stack));
+      page.on('dialog', (dialog) => trouble.push(`dialog: ${dialog.message()}`));
+      page.on(
+        'console',
+        (line) => /Security Policy/.test(line.text()) && trouble.push(line.text()),
+      );
+      const own = async (starting) => {
+        const served = await starting;
+        test.after(() => served.stop());
+        return served;
+      };
+      await run({page, daemon, own}).finally(() => page.close());
+      assert.deepEqual(trouble, []);
+    });
+  }
+});

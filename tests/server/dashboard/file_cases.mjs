@@ -1,0 +1,69 @@
+// Files that no daemon holds: dropped on the page, or given to `gpugraph view`.
+import assert from 'node:assert/strict';
+import {readFileSync} from 'node:fs';
+import {basename} from 'node:path';
+import {nodeBox, section} from './chromium.mjs';
+import {dump, example, scratchFile, serve, startDaemon} from './daemon.mjs';
+
+async function drop(page, ...paths) {
+  await page.locator('.tiles, .placeholder').waitFor();
+  const files = paths.map((path) => [basename(path), readFileSync(path, 'utf8')]);
+  const dataTransfer = await page.evaluateHandle((files) => {
+    const transfer = new DataTransfer();
+    for (const [name, text] of files) transfer.items.add(new File([text], name));
+    return transfer;
+  }, files);
+  await page.dispatchEvent('body', 'drop', {dataTransfer});
+}
+
+export const fileCases = {
+  async 'a dropped dump is drawn, and is not stored'({page, own}) {
+    const daemon = await own(startDaemon());
+    await page.goto(daemon.url);
+    await drop(page, dump('llama_decode'));
+    await page.getByRole('heading', {name: 'llama_decode'}).waitFor();
+    await page.getByRole('button', {name: /nodes × 4/}).waitFor();
+    assert.deepEqual(JSON.parse(await daemon.cli(['list', '--json'])).graphs, []);
+  },
+
+  async 'a saved snapshot opens from the file chooser'({page, daemon}) {
+    const {snapshot} = await (
+      await fetch(`${daemon.url}api/v1/view?file=branches.dot`, {
+        method: 'POST',
+        headers: {'Content-Type': 'application/octet-stream'},
+        body: readFileSync(dump('every_kind.verbose')),
+      })
+    ).json();
+    const saved = JSON.stringify({gpugraph_snapshot_version: 1, snapshot});
+    await page.goto(daemon.url);
+    await page.locator('input[type=file]').setInputFiles(scratchFile('saved.json', saved));
+    await nodeBox(page, snapshot.nodes[0].name).waitFor();
+    assert.ok(
+      (await page.locator('.graph-heading').innerText()).includes(`${snapshot.nodes.length} nodes`),
+    );
+  },
+
+  async 'a file of another kind is refused in words, and two dumps are compared'({page, daemon}) {
+    await page.goto(daemon.url);
+    await drop(page, example('axpy'));
+    await page.getByText('neither a DOT dump nor a saved snapshot').waitFor();
+    await drop(page, dump('llama_decode'), dump('llama_decode_batch8'));
+    await section(page, 'After').getByRole('heading', {name: 'llama_decode_batch8'}).waitFor();
+    // This kernel was swapped for another, so the two dumps name its node differently.
+    await section(page, 'Changes')
+      .getByRole('button', {name: 'nvjet_sm90_tst_64x8_19'})
+      .first()
+      .click();
+    await nodeBox(section(page, 'Before'), 'nvjet_sm90_tst_8x64_19')
+      .and(page.locator('.lit'))
+      .waitFor();
+  },
+
+  async 'gpugraph view serves a file until it is interrupted'({page, own}) {
+    const view = await own(serve('gpugraph', ['view', example('branches'), '--no-browser']));
+    await page.goto(view.url);
+    await nodeBox(page, 'third').waitFor();
+    await view.stop('SIGINT');
+    assert.match(await page.getByRole('alert').innerText(), /Lost the daemon/);
+  },
+};
