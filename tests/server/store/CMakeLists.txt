@@ -1,0 +1,2 @@
+find_package(SQLite3 REQUIRED)
+gpugraph_test(store gpugraph_test_daemon gpugraph_graph SQLite::SQLite3)

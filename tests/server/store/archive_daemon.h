@@ -1,0 +1,88 @@
+// A daemon with calls for its archive, and snapshots to put in it.
+#pragma once
+
+#include <csignal>
+#include <random>
+
+#include "absl/strings/escaping.h"
+#include "core/graph/offline_plan.h"
+#include "gpugraph/v1/archive_service.grpc.pb.h"
+#include "tests/support/daemon/daemon.h"
+#include "tests/support/paths.h"
+
+namespace gpugraph::test {
+
+using enum absl::StatusCode;
+
+inline constexpr char kRacingGraph[] = R"(
+edges: explicit
+buffers: [{name: x, type: f32, count: 8}, {name: y, type: f32, count: 8}]
+nodes:
+  - {name: write, kernel: {function: iota, args: [x]}}
+  - {name: copy, memcpy: {from: x, to: y}})";
+
+// Named "g". It takes somewhat more than `noise_bytes` in the archive.
+inline v1::SavedSnapshot SavedRace(size_t noise_bytes = 0) {
+  v1::SavedSnapshot saved;
+  saved.set_gpugraph_snapshot_version(1);
+  *saved.mutable_snapshot() = PlanOffline(Yaml(kRacingGraph)).value();
+  std::string noise(noise_bytes, '\0');
+  std::ranges::generate(noise, std::mt19937());
+  saved.mutable_snapshot()->mutable_nodes(0)->add_unknown_details(absl::Base64Escape(noise));
+  return saved;
+}
+
+struct ArchiveDaemon : Daemon {
+  ArchiveDaemon() = default;
+  explicit ArchiveDaemon(const TempDir& state, std::vector<std::string> flags = {})
+      : Daemon(WithState(state, std::move(flags))) {}
+
+  static std::vector<std::string> WithState(const TempDir& state, std::vector<std::string> flags) {
+    flags.insert(flags.end(), {"--state-dir", state.path()});
+    return flags;
+  }
+
+  absl::StatusOr<v1::Graph> Upload(const std::string& id,
+                                   const v1::SavedSnapshot& saved = SavedRace()) const {
+    v1::UploadSnapshotRequest request;
+    request.set_graph_id(id);
+    *request.mutable_saved() = saved;
+    grpc::ClientContext call;
+    v1::UploadSnapshotResponse response;
+    GG_RETURN_IF_ERROR(client::FromGrpc(Stub()->UploadSnapshot(&call, request, &response)));
+    return response.graph();
+  }
+
+  absl::Status Delete(const std::string& name) const {
+    grpc::ClientContext call;
+    v1::DeleteSnapshotResponse response;
+    return client::FromGrpc(
+        Stub()->DeleteSnapshot(&call, client::Named<v1::DeleteSnapshotRequest>(name), &response));
+  }
+
+  std::vector<v1::Graph> Entries() const { return client->ListGraphs("archive").value(); }
+
+  std::vector<std::string> Names() const {
+    std::vector<std::string> names;
+    for (const v1::Graph& entry : Entries()) names.push_back(entry.name());
+    return names;
+  }
+
+  // Launches a graph "g" in a context of its own, whose end it waits for.
+  absl::Status Run(const std::string& yaml, const client::LaunchOptions& options = {}) const {
+    GG_ASSIGN_OR_RETURN(const auto context, client->CreateContext({.device = "cpu"}));
+    GG_ASSIGN_OR_RETURN(const auto graph, context.CreateGraph(Yaml(yaml)));
+    return graph.Launch(options).status();
+  }
+
+  void Kill() const {
+    kill(process->pid(), SIGKILL);
+    process->Stop().IgnoreError();
+  }
+
+  std::unique_ptr<v1::ArchiveService::Stub> Stub() const {
+    return v1::ArchiveService::NewStub(client->connection().channel());
+  }
+};
+
+}  // namespace gpugraph::test

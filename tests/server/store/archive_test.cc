@@ -1,0 +1,140 @@
+// What the archive holds, for how long, and how it is read.
+#include "client/cpp/diagnostics.h"
+#include "tests/server/store/archive_daemon.h"
+
+namespace gpugraph::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+constexpr char kFaultingGraph[] = R"(
+buffers: [{name: x, type: f32, count: 8}, {name: y, type: f32, count: 8}]
+nodes: [{name: copy, memcpy: {from: x, to: y}}, {name: bad, kernel: {function: fault}}])";
+
+TEST(Archive, EveryReadWorksOnAnUpload) {
+  const ArchiveDaemon daemon;
+  v1::SavedSnapshot saved = SavedRace();
+  v1::TimedLaunch& launch = *saved.mutable_timeline()->add_launches();
+  launch.add_node_ids(1);
+  launch.add_start_nanos(0);
+  launch.add_duration_nanos(700);
+  const std::string without_address = saved.snapshot().SerializeAsString();
+  saved.mutable_snapshot()->mutable_nodes(1)->mutable_memcpy()->mutable_source()->set_address(64);
+  ASSERT_OK_AND_ASSIGN(const v1::Graph entry, daemon.Upload("", saved));
+  EXPECT_EQ(entry.name(), "archive/g");
+  EXPECT_EQ(entry.node_count(), 2);
+  EXPECT_EQ(entry.archived().expire_time().seconds() - entry.archived().create_time().seconds(),
+            30 * 24 * 3600);
+
+  const client::Client& client = *daemon.client;
+  const client::Connection& connection = client.connection();
+  const std::string etag = ReadSummary(connection, client::Ref("g", 0)).value().etag();
+  EXPECT_EQ(client.Snapshot("archive/g").value().SerializeAsString(), without_address);
+  EXPECT_EQ(client.Check("g").value().findings(0).code(), "race");
+  EXPECT_THAT(client.Diff("g", "archive/g").value().changes(), IsEmpty());
+  EXPECT_OK(ReadNode(connection, client::Ref("g", 0), "copy"));
+  v1::GetProfileRequest profile;
+  profile.mutable_snapshot()->set_graph("g");
+  EXPECT_EQ(
+      connection.Call(&client::DiagnosticStub::GetProfile, profile).value().profile().span_nanos(),
+      700);
+  EXPECT_EQ(ReadSummary(connection, client::Ref("archive/g", 0)).value().etag(), etag);
+  EXPECT_THAT(client.Summary("g", 99), FailsWith(kFailedPrecondition, "archived at revision"));
+
+  ASSERT_OK(daemon.Delete("archive/g"));
+  EXPECT_THAT(client.Summary("g"), FailsWith(kNotFound, "no graph `g`"));
+  EXPECT_THAT(daemon.Delete("archive/g"), FailsWith(kNotFound, "no snapshot `archive/g`"));
+}
+
+TEST(Archive, NamesAreNumberedOrRefusedAndLiveGraphsComeFirst) {
+  const ArchiveDaemon daemon;
+  for (int i = 0; i < 40; ++i) ASSERT_OK(daemon.Upload(""));
+  for (const std::string& name : daemon.Names()) EXPECT_OK(daemon.client->Summary(name));
+  EXPECT_EQ(daemon.Upload("").value().name(), "archive/g-41");
+  EXPECT_THAT(daemon.Upload("g"), FailsWith(kAlreadyExists, "`archive/g` exists"));
+  EXPECT_THAT(daemon.Upload("a/b"), BlamesField("graph_id"));
+  EXPECT_THAT(daemon.Delete("g"), FailsWith(kInvalidArgument, "archive/NAME"));
+  v1::SavedSnapshot broken = SavedRace();
+  broken.mutable_snapshot()->mutable_nodes(1)->set_parent_id(1);
+  EXPECT_THAT(daemon.Upload("", broken), BlamesField("saved.snapshot.nodes[1].body_index"));
+
+  ASSERT_OK_AND_ASSIGN(const auto context, daemon.client->CreateContext({.device = "cpu"}));
+  ASSERT_OK_AND_ASSIGN(const auto graph, context.CreateGraph(Yaml(kRacingGraph)));
+  EXPECT_EQ(daemon.client->Summary("g").value().info().origin(), v1::ORIGIN_BUILT);
+  EXPECT_EQ(daemon.client->ListGraphs().value().size(), 42);
+}
+
+TEST(Archive, AWatchSeesAnEntryComeAndExpire) {
+  const TempDir state;
+  const ArchiveDaemon daemon(state, {"--archive-retention", "2s"});
+  grpc::ClientContext call;
+  const auto watch = daemon.client->connection().stub<client::DiagnosticStub>().WatchGraphs(
+      &call, client::Within<v1::WatchGraphsRequest>("archive"));
+  v1::WatchGraphsResponse update;
+  ASSERT_TRUE(watch->Read(&update));
+  ASSERT_OK(daemon.Upload("brief"));
+  ASSERT_TRUE(watch->Read(&update));
+  EXPECT_EQ(update.graphs_size(), 1);
+  ASSERT_TRUE(watch->Read(&update));
+  EXPECT_THAT(update.removed(), ElementsAre("archive/brief"));
+  call.TryCancel();
+  daemon.Kill();
+  EXPECT_THAT(ArchiveDaemon(state).Names(), IsEmpty());
+}
+
+TEST(Archive, APostMortemOutlivesItsDaemonWithoutAddresses) {
+  const TempDir state;
+  const ArchiveDaemon first(state, {"--expose-addresses"});
+  EXPECT_OK(first.Run(kRacingGraph));
+  EXPECT_FALSE(first.Run(kFaultingGraph, {.mode = v1::LAUNCH_MODE_TRAIL}).ok());
+  first.Kill();
+
+  const ArchiveDaemon second(state);
+  const std::vector<v1::Graph> entries = second.Entries();
+  ASSERT_EQ(entries.size(), 1);
+  EXPECT_THAT(entries[0].name(), testing::MatchesRegex("archive/g-[0-9]{8}-[0-9]{6}"));
+  EXPECT_EQ(entries[0].context_state(), v1::CONTEXT_STATE_FAULTED);
+  EXPECT_EQ(entries[0].archived().fault().node(), "bad");
+  EXPECT_EQ(entries[0].archived().source(), entries[0].archived().fault().graph());
+  ASSERT_OK_AND_ASSIGN(const v1::Snapshot snapshot, second.client->Snapshot("g"));
+  EXPECT_TRUE(snapshot.info().stale());
+  EXPECT_FALSE(NodeNamed(snapshot, "copy").memcpy().source().has_address());
+}
+
+TEST(Archive, KeepsTimeoutsAndLostWorkersButOnlyWithAStateDirectory) {
+  const TempDir state;
+  const ArchiveDaemon daemon(state);
+  EXPECT_FALSE(daemon
+                   .Run("nodes: [{name: z, kernel: {function: sleep, args: [2e7]}}]",
+                        {.timeout = absl::Milliseconds(1)})
+                   .ok());
+  ASSERT_OK_AND_ASSIGN(const auto context, daemon.client->CreateContext({.device = "cpu"}));
+  ASSERT_OK_AND_ASSIGN(const auto graph, context.CreateGraph(Yaml(kRacingGraph)));
+  ASSERT_OK(graph.Launch());
+  kill(context.Info().value().worker_pid(), SIGKILL);
+  ASSERT_TRUE(Eventually([&] { return daemon.Entries().size() == 2; }));
+  EXPECT_EQ(daemon.Entries()[0].context_state(), v1::CONTEXT_STATE_TIMED_OUT);
+  EXPECT_EQ(daemon.Entries()[1].context_state(), v1::CONTEXT_STATE_LOST);
+
+  const ArchiveDaemon stateless;
+  EXPECT_FALSE(stateless.Run(kFaultingGraph).ok());
+  EXPECT_THAT(stateless.Names(), IsEmpty());
+}
+
+TEST(Archive, AtItsLimitPostMortemsGiveWayAndUploadsDoNot) {
+  const v1::SavedSnapshot large = SavedRace(10'000);
+  const uint64_t size = ArchiveDaemon().Upload("a", large).value().archived().size_bytes();
+  const TempDir state;
+  const ArchiveDaemon daemon(state, {"--archive-limit", absl::StrCat(2 * size + 50)});
+  ASSERT_OK(daemon.Upload("a", large));
+  EXPECT_FALSE(daemon.Run(kFaultingGraph).ok());
+  EXPECT_THAT(daemon.Upload("huge", SavedRace(15'000)), FailsWith(kResourceExhausted, "no room"));
+  EXPECT_EQ(daemon.Names().size(), 2);
+  ASSERT_OK(daemon.Upload("b", large));
+  EXPECT_FALSE(daemon.Run(kFaultingGraph).ok());
+  EXPECT_THAT(daemon.Names(), ElementsAre("archive/a", "archive/b"));
+}
+
+}  // namespace
+}  // namespace gpugraph::test
