@@ -14,7 +14,8 @@ class ArchiveService {
   ArchiveService(store::Archive& archive, Pool& pool) : archive_(archive), pool_(pool) {}
 
   void AddTo(Router& router) {
-    router.Add(*this, &ArchiveService::UploadSnapshot, &ArchiveService::DeleteSnapshot);
+    router.Add(*this, &ArchiveService::UploadSnapshot, &ArchiveService::SetLaunchCount,
+               &ArchiveService::DeleteSnapshot);
   }
 
  private:
@@ -24,6 +25,12 @@ class ArchiveService {
       GG_ASSIGN_OR_RETURN(*response->mutable_graph(), archive_.Upload(*request));
       return absl::OkStatus();
     });
+  }
+
+  void SetLaunchCount(Call* call, const v1::SetLaunchCountRequest* request,
+                      v1::SetLaunchCountResponse* /*response*/) {
+    InPool(call,
+           [=, this] { return archive_.SetLaunchCount(request->name(), request->launch_count()); });
   }
 
   void DeleteSnapshot(Call* call, const v1::DeleteSnapshotRequest* request,

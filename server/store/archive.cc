@@ -56,7 +56,8 @@ void Archive::SetExpiry(v1::Graph& entry) const {
 
 absl::StatusOr<v1::Graph> Archive::Upload(v1::UploadSnapshotRequest& request) {
   GG_ASSIGN_OR_RETURN(NewEntry entry, UploadEntry(request));
-  return Add(std::move(entry), /*may_number=*/request.graph_id().empty());
+  if (request.graph_id().empty()) return Add(std::move(entry), IfTaken::kNumber);
+  return Add(std::move(entry), request.replace() ? IfTaken::kReplace : IfTaken::kRefuse);
 }
 
 void Archive::KeepPostMortem(const ContextRecord& context) {
@@ -71,7 +72,7 @@ void Archive::KeepPostMortem(const ContextRecord& context) {
   for (const std::shared_ptr<GraphRecord>& graph : graphs) {
     absl::StatusOr<NewEntry> entry = PostMortemEntry(ended, *graph);
     const absl::Status kept =
-        entry.ok() ? Add(*std::move(entry), /*may_number=*/true).status() : entry.status();
+        entry.ok() ? Add(*std::move(entry), IfTaken::kNumber).status() : entry.status();
     if (kept.ok()) continue;
     options_.log(absl::StrCat("The post-mortem of ", Quote(graph->Describe().name()),
                               " was not stored. ", kept.message()));
@@ -80,17 +81,19 @@ void Archive::KeepPostMortem(const ContextRecord& context) {
   }
 }
 
-absl::StatusOr<v1::Graph> Archive::Add(NewEntry entry, bool may_number) {
+absl::StatusOr<v1::Graph> Archive::Add(NewEntry entry, IfTaken if_taken) {
   const absl::MutexLock file_lock(&file_mutex_);
   GG_RETURN_IF_ERROR(OpenFile());
   absl::ReleasableMutexLock lock(&mutex_);
-  const std::string name = entries_.FreeName(entry.graph.name());
-  if (name != entry.graph.name() && !may_number) {
-    return InField("graph_id", absl::AlreadyExistsError(
-                                   absl::StrCat(Quote(entry.graph.name()), " exists already.")));
+  const std::string name =
+      if_taken == IfTaken::kNumber ? entries_.FreeName(entry.graph.name()) : entry.graph.name();
+  const Entries::Entry held = entries_.Find(name);
+  if (held != nullptr && (if_taken == IfTaken::kRefuse || IsPostMortem(*held))) {
+    return InField("graph_id", absl::AlreadyExistsError(Quote(name) + " exists already."));
   }
-  GG_ASSIGN_OR_RETURN(const std::vector<std::string> dropped,
-                      entries_.MakeRoom(entry.graph.archived().size_bytes(), options_.limit_bytes));
+  GG_ASSIGN_OR_RETURN(
+      const std::vector<std::string> dropped,
+      entries_.MakeRoom(name, entry.graph.archived().size_bytes(), options_.limit_bytes));
   lock.Release();
   entry.graph.set_name(name);
   SetExpiry(entry.graph);
@@ -98,13 +101,35 @@ absl::StatusOr<v1::Graph> Archive::Add(NewEntry entry, bool may_number) {
   return std::move(entry.graph);
 }
 
-absl::Status Archive::Delete(const std::string& name) {
+absl::StatusOr<Entries::Entry> Archive::FindToChange(const std::string& name) {
   if (!absl::StartsWith(name, EntryName(""))) {
     return InvalidField("name", Quote(name), " is not of the form archive/NAME.");
   }
-  const absl::MutexLock file_lock(&file_mutex_);
   GG_RETURN_IF_ERROR(OpenFile());
-  GG_RETURN_IF_ERROR_IN(FindEntry(name).status(), "name");
+  GG_ASSIGN_OR_RETURN_IN(Entries::Entry entry, FindEntry(name), "name");
+  return entry;
+}
+
+absl::Status Archive::SetLaunchCount(const std::string& name, uint64_t launch_count) {
+  const absl::MutexLock file_lock(&file_mutex_);
+  GG_ASSIGN_OR_RETURN(const Entries::Entry entry, FindToChange(name));
+  if (IsPostMortem(*entry)) {
+    return InvalidField("name", Quote(name), " is a post-mortem, whose launches are over.");
+  }
+  v1::Graph graph = *entry;
+  graph.set_launch_count(launch_count);
+  absl::Status status = file_->Describe(graph);
+  const absl::MutexLock lock(&mutex_);
+  health_.working = status.ok();
+  if (!status.ok()) return status;
+  entries_.Add(graph);
+  loaded_.Describe(entry, entries_.Find(name));
+  return absl::OkStatus();
+}
+
+absl::Status Archive::Delete(const std::string& name) {
+  const absl::MutexLock file_lock(&file_mutex_);
+  GG_RETURN_IF_ERROR(FindToChange(name).status());
   return Change({name}, nullptr);
 }
 

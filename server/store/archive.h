@@ -41,6 +41,7 @@ class Archive final : public ArchivedGraphs {
 
   // These block on the disk.
   absl::StatusOr<v1::Graph> Upload(v1::UploadSnapshotRequest& request);
+  absl::Status SetLaunchCount(const std::string& name, uint64_t launch_count);
   absl::Status Delete(const std::string& name);
   absl::StatusOr<std::shared_ptr<GraphRecord>> Load(absl::string_view name) override;
   void KeepPostMortem(const ContextRecord& context) override;
@@ -53,10 +54,14 @@ class Archive final : public ArchivedGraphs {
   uint64_t limit_bytes() const { return options_.limit_bytes; }
 
  private:
+  enum class IfTaken : uint8_t { kRefuse, kNumber, kReplace };
+
   explicit Archive(Options options) : options_(std::move(options)) {}
 
   absl::Status OpenFile() ABSL_EXCLUSIVE_LOCKS_REQUIRED(file_mutex_);
-  absl::StatusOr<v1::Graph> Add(NewEntry entry, bool may_number);
+  absl::StatusOr<v1::Graph> Add(NewEntry entry, IfTaken if_taken);
+  absl::StatusOr<Entries::Entry> FindToChange(const std::string& name)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(file_mutex_);
   absl::Status Change(const std::vector<std::string>& removed, const NewEntry* added)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(file_mutex_);
   void DropExpired();

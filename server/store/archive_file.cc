@@ -109,9 +109,7 @@ absl::StatusOr<Packed> ArchiveFile::Read(const std::string& name) {
 }
 
 absl::Status ArchiveFile::Change(const std::vector<std::string>& removed, const NewEntry* added) {
-  GG_RETURN_IF_ERROR(damage_);
-  GG_RETURN_IF_ERROR(NoteDamage(CheckPages()));
-  return NoteDamage(database_.Transact([&] {
+  return Write([&] {
     for (const std::string& name : removed) {
       GG_RETURN_IF_ERROR(database_.Run("DELETE FROM entries WHERE name = ?", {name}));
     }
@@ -120,11 +118,23 @@ absl::Status ArchiveFile::Change(const std::vector<std::string>& removed, const 
     return database_.Run("INSERT INTO entries VALUES (?, ?, ?, ?)",
                          {graph.name(), Database::Blob{graph.SerializeAsString()},
                           packed.plain_size, Database::Blob{packed.bytes}});
-  }));
+  });
 }
 
-// A write could spread damage. This reads the whole file, so the daemon's start does not wait on
-// it.
+absl::Status ArchiveFile::Describe(const v1::Graph& graph) {
+  return Write([&] {
+    return database_.Run("UPDATE entries SET graph = ? WHERE name = ?",
+                         {Database::Blob{graph.SerializeAsString()}, graph.name()});
+  });
+}
+
+absl::Status ArchiveFile::Write(absl::FunctionRef<absl::Status()> change) {
+  GG_RETURN_IF_ERROR(damage_);
+  GG_RETURN_IF_ERROR(NoteDamage(CheckPages()));
+  return NoteDamage(database_.Transact(change));
+}
+
+// A write could spread damage. This reads the whole file, so it waits for the first write.
 absl::Status ArchiveFile::CheckPages() {
   if (pages_checked_) return absl::OkStatus();
   GG_RETURN_IF_ERROR(database_.Query("PRAGMA quick_check(1)", {}, [&](const auto& row) {

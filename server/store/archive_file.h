@@ -27,12 +27,15 @@ class ArchiveFile {
   absl::StatusOr<Packed> Read(const std::string& name);
   // Whole or not at all, and on the disk when it returns. `added` may be null.
   absl::Status Change(const std::vector<std::string>& removed, const NewEntry* added);
+  // As Change, for a new description of the same snapshot.
+  absl::Status Describe(const v1::Graph& graph);
 
  private:
   ArchiveFile(Descriptor lock, Database database)
       : lock_(std::move(lock)), database_(std::move(database)) {}
 
   absl::Status Prepare();
+  absl::Status Write(absl::FunctionRef<absl::Status()> change);
   absl::Status CheckPages();
   absl::Status NoteDamage(absl::Status status);
 

@@ -46,17 +46,22 @@ std::string Entries::FreeName(const std::string& name) const {
   return free;
 }
 
-absl::StatusOr<std::vector<std::string>> Entries::MakeRoom(uint64_t needed,
+absl::StatusOr<std::vector<std::string>> Entries::MakeRoom(const std::string& new_name,
+                                                           uint64_t needed,
                                                            uint64_t limit_bytes) const {
   uint64_t held = 0;
   std::vector<Entry> post_mortems;
+  std::vector<std::string> dropped;
   for (const auto& [name, entry] : entries_) {
+    if (name == new_name) {
+      dropped.push_back(name);
+      continue;
+    }
     held += entry->archived().size_bytes();
     if (IsPostMortem(*entry)) post_mortems.push_back(entry);
   }
   std::ranges::stable_sort(post_mortems, {}, Created);
 
-  std::vector<std::string> dropped;
   const auto too_many = [&] { return entries_.size() - dropped.size() >= kMaxEntries; };
   for (const Entry& oldest : post_mortems) {
     if (held + needed <= limit_bytes && !too_many()) break;

@@ -37,8 +37,9 @@ class Entries {
 
   // `name`, with a number added if it is taken.
   std::string FreeName(const std::string& name) const;
-  // The oldest post-mortems, as many as must go for one more entry to fit. An upload never goes.
-  absl::StatusOr<std::vector<std::string>> MakeRoom(uint64_t needed, uint64_t limit_bytes) const;
+  // What must go for a new entry to fit: any that has its name, and then the oldest post-mortems.
+  absl::StatusOr<std::vector<std::string>> MakeRoom(const std::string& new_name, uint64_t needed,
+                                                    uint64_t limit_bytes) const;
 
  private:
   absl::btree_map<std::string, Entry> entries_;

@@ -36,6 +36,14 @@ class LoadedEntries {
     });
   }
 
+  // The snapshot is the same, so it stays loaded and keeps its etag.
+  void Describe(const Entries::Entry& before, Entries::Entry after) {
+    const auto found = std::ranges::find(items_, before, &Item::entry);
+    if (found == items_.end()) return;
+    found->record->Change([&](v1::Graph& graph) { graph = *after; });
+    found->entry = std::move(after);
+  }
+
   // It asks about the latest first.
   Released ReleaseIf(absl::FunctionRef<bool(const v1::Graph&)> chosen) {
     Released released;

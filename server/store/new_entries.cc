@@ -41,12 +41,15 @@ absl::StatusOr<NewEntry> UploadEntry(v1::UploadSnapshotRequest& request) {
   const std::string& id = request.graph_id();
   if (!id.empty()) {
     GG_RETURN_IF_ERROR_IN(CheckId(id, "graph"), "graph_id");
+  } else if (request.replace()) {
+    return InvalidField("graph_id", "To replace an upload, name it.");
   }
   GG_RETURN_IF_ERROR_IN(CheckSavedSnapshot(request.saved()), "saved");
   const v1::SnapshotInfo& info = request.saved().snapshot().info();
   v1::Graph graph;
   graph.set_name(EntryName(id.empty() ? StemOf(info.name()) : id));
   graph.set_device_id(Shorten(info.device().id(), kMaxNameBytes));
+  graph.set_launch_count(request.saved().snapshot().observations().launch_count());
   return EntryOf(std::move(graph), *request.mutable_saved());
 }
 

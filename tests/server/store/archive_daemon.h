@@ -6,7 +6,6 @@
 
 #include "absl/strings/escaping.h"
 #include "core/graph/offline_plan.h"
-#include "gpugraph/v1/archive_service.grpc.pb.h"
 #include "tests/support/daemon/daemon.h"
 #include "tests/support/paths.h"
 
@@ -20,6 +19,10 @@ buffers: [{name: x, type: f32, count: 8}, {name: y, type: f32, count: 8}]
 nodes:
   - {name: write, kernel: {function: iota, args: [x]}}
   - {name: copy, memcpy: {from: x, to: y}})";
+
+inline constexpr char kFaultingGraph[] = R"(
+buffers: [{name: x, type: f32, count: 8}, {name: y, type: f32, count: 8}]
+nodes: [{name: copy, memcpy: {from: x, to: y}}, {name: bad, kernel: {function: fault}}])";
 
 // Named "g". It takes somewhat more than `noise_bytes` in the archive.
 inline v1::SavedSnapshot SavedRace(size_t noise_bytes = 0) {
@@ -44,21 +47,24 @@ struct ArchiveDaemon : Daemon {
 
   absl::StatusOr<v1::Graph> Upload(const std::string& id,
                                    const v1::SavedSnapshot& saved = SavedRace()) const {
-    v1::UploadSnapshotRequest request;
-    request.set_graph_id(id);
-    *request.mutable_saved() = saved;
-    grpc::ClientContext call;
-    v1::UploadSnapshotResponse response;
-    GG_RETURN_IF_ERROR(client::FromGrpc(Stub()->UploadSnapshot(&call, request, &response)));
-    return response.graph();
+    return client->UploadSnapshot(saved, id);
   }
 
-  absl::Status Delete(const std::string& name) const {
-    grpc::ClientContext call;
-    v1::DeleteSnapshotResponse response;
-    return client::FromGrpc(
-        Stub()->DeleteSnapshot(&call, client::Named<v1::DeleteSnapshotRequest>(name), &response));
+  absl::Status Replace(const std::string& id, const v1::SavedSnapshot& saved) const {
+    v1::UploadSnapshotRequest request;
+    request.set_graph_id(id);
+    request.set_replace(true);
+    *request.mutable_saved() = saved;
+    return client->connection().Call(&client::ArchiveStub::UploadSnapshot, request).status();
   }
+
+  absl::Status SetLaunchCount(const std::string& name, uint64_t count) const {
+    auto request = client::Named<v1::SetLaunchCountRequest>(name);
+    request.set_launch_count(count);
+    return client->connection().Call(&client::ArchiveStub::SetLaunchCount, request).status();
+  }
+
+  absl::Status Delete(const std::string& name) const { return client->DeleteSnapshot(name); }
 
   std::vector<v1::Graph> Entries() const { return client->ListGraphs("archive").value(); }
 
@@ -78,10 +84,6 @@ struct ArchiveDaemon : Daemon {
   void Kill() const {
     kill(process->pid(), SIGKILL);
     process->Stop().IgnoreError();
-  }
-
-  std::unique_ptr<v1::ArchiveService::Stub> Stub() const {
-    return v1::ArchiveService::NewStub(client->connection().channel());
   }
 };
 

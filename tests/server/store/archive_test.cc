@@ -1,5 +1,6 @@
 // What the archive holds, for how long, and how it is read.
 #include "client/cpp/diagnostics.h"
+#include "core/base/resource_name.h"
 #include "tests/server/store/archive_daemon.h"
 
 namespace gpugraph::test {
@@ -7,10 +8,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
-
-constexpr char kFaultingGraph[] = R"(
-buffers: [{name: x, type: f32, count: 8}, {name: y, type: f32, count: 8}]
-nodes: [{name: copy, memcpy: {from: x, to: y}}, {name: bad, kernel: {function: fault}}])";
 
 TEST(Archive, EveryReadWorksOnAnUpload) {
   const ArchiveDaemon daemon;
@@ -65,6 +62,42 @@ TEST(Archive, NamesAreNumberedOrRefusedAndLiveGraphsComeFirst) {
   EXPECT_EQ(daemon.client->ListGraphs().value().size(), 42);
 }
 
+TEST(Archive, AReplacementNeedsRoomOnlyForItselfAndSparesPostMortems) {
+  const TempDir state;
+  const ArchiveDaemon daemon(state, {"--archive-limit", "15000"});
+  v1::SavedSnapshot saved = SavedRace(10'000);
+  for (const int revision : {1, 2}) {
+    saved.mutable_snapshot()->mutable_info()->set_revision(revision);
+    ASSERT_OK(daemon.Replace("model", saved));
+    EXPECT_EQ(daemon.client->Summary("model").value().info().revision(), revision);
+  }
+  EXPECT_THAT(daemon.Replace("model", SavedRace(20'000)), FailsWith(kResourceExhausted, "no room"));
+  EXPECT_THAT(daemon.Names(), ElementsAre("archive/model"));
+  EXPECT_THAT(daemon.Replace("", saved), BlamesField("graph_id"));
+
+  EXPECT_FALSE(daemon.Run(kFaultingGraph).ok());
+  const std::string post_mortem = daemon.Names().front();
+  EXPECT_THAT(daemon.Replace(std::string(ShortName(post_mortem)), SavedRace()),
+              FailsWith(kAlreadyExists, "exists"));
+  EXPECT_THAT(daemon.SetLaunchCount(post_mortem, 1), FailsWith(kInvalidArgument, "post-mortem"));
+}
+
+TEST(Archive, ALaunchCountIsKeptAndLeavesTheSnapshotAlone) {
+  const TempDir state;
+  const ArchiveDaemon daemon(state);
+  v1::SavedSnapshot saved = SavedRace();
+  saved.mutable_snapshot()->mutable_observations()->set_launch_count(2);
+  EXPECT_EQ(daemon.Upload("g", saved).value().launch_count(), 2);
+  const auto read = [&] { return ReadSummary(daemon.client->connection(), client::Ref("g", 0)); };
+  const std::string etag = read().value().etag();
+  ASSERT_OK(daemon.SetLaunchCount("archive/g", 1000));
+  EXPECT_EQ(read().value().graph().launch_count(), 1000);
+  EXPECT_EQ(read().value().etag(), etag);
+  EXPECT_THAT(daemon.SetLaunchCount("archive/none", 1), FailsWith(kNotFound, "no snapshot"));
+  daemon.Kill();
+  EXPECT_EQ(ArchiveDaemon(state).Entries().at(0).launch_count(), 1000);
+}
+
 TEST(Archive, AWatchSeesAnEntryComeAndExpire) {
   const TempDir state;
   const ArchiveDaemon daemon(state, {"--archive-retention", "2s"});
@@ -81,6 +114,13 @@ TEST(Archive, AWatchSeesAnEntryComeAndExpire) {
   call.TryCancel();
   daemon.Kill();
   EXPECT_THAT(ArchiveDaemon(state).Names(), IsEmpty());
+}
+
+TEST(Archive, AShorterRetentionHoldsForOlderEntries) {
+  const TempDir state;
+  ASSERT_OK(ArchiveDaemon(state).Upload("old"));
+  const ArchiveDaemon daemon(state, {"--archive-retention", "1s"});
+  EXPECT_TRUE(Eventually([&] { return daemon.Names().empty(); }));
 }
 
 TEST(Archive, APostMortemOutlivesItsDaemonWithoutAddresses) {

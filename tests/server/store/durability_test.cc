@@ -29,6 +29,7 @@ class ArchiveOnDisk : public testing::Test {
     const ArchiveDaemon daemon(state_);
     EXPECT_THAT(daemon.Upload("more"), FailsWith(code, text));
     EXPECT_THAT(daemon.client->Summary("archive/large"), FailsWith(code, text));
+    EXPECT_THAT(daemon.Run(kFaultingGraph), FailsWith(kAborted, "faulted"));
     EXPECT_OK(daemon.Run(kRacingGraph));
     EXPECT_OK(daemon.client->ListGraphs());
     EXPECT_TRUE(Bytes() == before);
@@ -62,6 +63,14 @@ TEST_F(ArchiveOnDisk, WhatWasAcknowledgedSurvivesAKillAmidUploads) {
   const ArchiveDaemon daemon(state_);
   EXPECT_THAT(daemon.Names(), testing::IsSupersetOf(acknowledged));
   for (const std::string& name : daemon.Names()) EXPECT_OK(daemon.client->Summary(name));
+}
+
+TEST_F(ArchiveOnDisk, ADeletionSurvivesAKill) {
+  Fill();
+  const ArchiveDaemon daemon(state_);
+  ASSERT_OK(daemon.Delete("archive/large"));
+  daemon.Kill();
+  EXPECT_THAT(ArchiveDaemon(state_).Names(), testing::ElementsAre("archive/small"));
 }
 
 TEST_F(ArchiveOnDisk, IsForOneDaemonAndItsOwner) {
@@ -112,6 +121,12 @@ TEST_F(ArchiveOnDisk, AFlippedBitCostsOnlyItsSnapshot) {
   EXPECT_THAT(daemon.client->Summary("large"), FailsWith(kDataLoss, "`archive/large` was damaged"));
   EXPECT_OK(daemon.client->Summary("small"));
   EXPECT_OK(daemon.Delete("archive/large"));
+}
+
+TEST_F(ArchiveOnDisk, ASnapshotOfAnotherVersionIsRefused) {
+  v1::SavedSnapshot saved = SavedRace();
+  saved.set_gpugraph_snapshot_version(2);
+  EXPECT_THAT(ArchiveDaemon(state_).Upload("", saved), FailsWith(kInvalidArgument, "version"));
 }
 
 TEST_F(ArchiveOnDisk, ANewerOrForeignFileIsLeftAlone) {

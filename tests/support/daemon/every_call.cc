@@ -100,6 +100,7 @@ std::vector<SampleCall> EveryCall(const std::string& device) {
        "graph_id: 'kept' saved { gpugraph_snapshot_version: 1 snapshot { nodes { id: 1 name: "
        "'idle' kind: NODE_KIND_EMPTY } } }"},
       {"GetSnapshot", "snapshot { graph: 'archive/kept' }"},
+      {"SetLaunchCount", "name: 'archive/kept' launch_count: 3"},
       {"DeleteSnapshot", "name: 'archive/kept'"},
       {"GetContext", "name: '@'"},
       {"ListContexts", ""},
