@@ -18,17 +18,17 @@ constexpr std::chrono::microseconds kLaunchSpin{100};
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Context>> Context::Create(std::string name, v1::Device device,
-                                                         absl::Duration lease) {
+                                                         absl::Duration lease, DeviceTally& tally) {
   GG_ASSIGN_OR_RETURN(auto process, WorkerProcess::Create());
   std::shared_ptr<Context> context(
-      new Context(std::move(name), std::move(device), lease, std::move(process)));
+      new Context(std::move(name), std::move(device), lease, tally, std::move(process)));
   if (!context->wake_.valid()) return absl::ErrnoToStatus(errno, "Cannot make a context");
   return context;
 }
 
-Context::Context(std::string name, v1::Device device, absl::Duration lease,
+Context::Context(std::string name, v1::Device device, absl::Duration lease, DeviceTally& tally,
                  std::unique_ptr<WorkerProcess> process)
-    : record_(std::move(name), std::move(device), lease),
+    : record_(std::move(name), std::move(device), lease, tally),
       workspace_(std::make_unique<Workspace>(record_, *process, launches_)),
       process_(std::move(process)),
       wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}

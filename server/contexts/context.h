@@ -36,7 +36,7 @@ class Context {
   enum class Lease : uint8_t { kRenew, kKeep };
 
   static absl::StatusOr<std::shared_ptr<Context>> Create(std::string name, v1::Device device,
-                                                         absl::Duration lease);
+                                                         absl::Duration lease, DeviceTally& tally);
 
   ContextRecord& record() { return record_; }
   const ContextRecord& record() const { return record_; }
@@ -64,7 +64,7 @@ class Context {
     Done done;
   };
 
-  Context(std::string name, v1::Device device, absl::Duration lease,
+  Context(std::string name, v1::Device device, absl::Duration lease, DeviceTally& tally,
           std::unique_ptr<WorkerProcess> process);
 
   absl::Status Open(bool expose_addresses);

@@ -15,8 +15,9 @@ absl::StatusOr<absl::Duration> CheckDuration(bool given, const google::protobuf:
   return InvalidField(field, "A ", field, " is above zero and at most a year.");
 }
 
-ContextRecord::ContextRecord(std::string name, v1::Device device, absl::Duration lease)
-    : name_(std::move(name)), device_(std::move(device)) {
+ContextRecord::ContextRecord(std::string name, v1::Device device, absl::Duration lease,
+                             DeviceTally& tally)
+    : name_(std::move(name)), device_(std::move(device)), tally_(tally) {
   context_.set_name(name_);
   *context_.mutable_device() = device_;
   context_.set_state(v1::CONTEXT_STATE_STARTING);
@@ -70,6 +71,7 @@ absl::Status ContextRecord::End(v1::ContextState state, absl::string_view messag
     context_.set_end_message(std::string(message));
     context_.clear_worker_pid();
     if (fault) *context_.mutable_fault() = *std::move(fault);
+    ++tally_.contexts_ended_as[state];
     ended_ = true;
   }
   const absl::Status status = EndStatus();

@@ -11,6 +11,7 @@
 #include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
 #include "server/channel/channel.h"
+#include "server/contexts/device_tally.h"
 #include "server/contexts/graph_record.h"
 
 namespace gpugraph {
@@ -22,10 +23,11 @@ absl::StatusOr<absl::Duration> CheckDuration(bool given, const google::protobuf:
 // Thread-safe.
 class ContextRecord {
  public:
-  ContextRecord(std::string name, v1::Device device, absl::Duration lease);
+  ContextRecord(std::string name, v1::Device device, absl::Duration lease, DeviceTally& tally);
 
   const std::string& name() const { return name_; }
   const v1::Device& device() const { return device_; }
+  DeviceTally& tally() const { return tally_; }
   v1::Context Describe() const;
 
   void SetReady(uint32_t worker_pid);
@@ -50,6 +52,7 @@ class ContextRecord {
  private:
   const std::string name_;
   const v1::Device device_;
+  DeviceTally& tally_;
   std::atomic<bool> ended_ = false;
 
   mutable absl::Mutex mutex_;

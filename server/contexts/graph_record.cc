@@ -31,6 +31,11 @@ v1::Graph GraphRecord::Describe() const {
   return graph;
 }
 
+GraphRecord::LaunchTotals GraphRecord::Totals() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  return {graph_.launch_count(), latency_.added(), latency_.sum()};
+}
+
 void GraphRecord::CountLaunches(uint32_t launches, std::optional<absl::Duration> each) {
   const absl::MutexLock lock(&mutex_);
   graph_.set_launch_count(graph_.launch_count() + launches);

@@ -38,10 +38,17 @@ class GraphRecord {
     std::shared_ptr<const v1::CheckReport> report;
     v1::SnapshotInfo info;
   };
+  struct LaunchTotals {
+    uint64_t launches = 0;
+    // Of the calls that count towards its latency.
+    uint64_t timed_calls = 0;
+    absl::Duration time;
+  };
 
   explicit GraphRecord(v1::Graph graph) : graph_(std::move(graph)) {}
 
   v1::Graph Describe() const;
+  LaunchTotals Totals() const;
   void Change(absl::FunctionRef<void(v1::Graph&)> change);
   void CountLaunches(uint32_t launches, std::optional<absl::Duration> each);
   void Publish(std::shared_ptr<v1::Snapshot> snapshot);

@@ -15,10 +15,14 @@ class LatencyWindow {
   static constexpr size_t kSize = 1024;
 
   bool empty() const { return nanos_.empty(); }
+  // These two cover every time that was ever added.
+  size_t added() const { return added_; }
+  absl::Duration sum() const { return sum_; }
 
   void Add(absl::Duration time) {
     if (nanos_.size() < kSize) nanos_.emplace_back();
     nanos_[added_++ % kSize] = absl::ToDoubleNanoseconds(time);
+    sum_ += time;
   }
 
   // By nearest rank. It reorders the window, so it takes a copy.
@@ -39,6 +43,7 @@ class LatencyWindow {
  private:
   std::vector<float> nanos_;
   size_t added_ = 0;
+  absl::Duration sum_;
 };
 
 }  // namespace gpugraph

@@ -64,7 +64,7 @@ absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result
     const absl::Duration each = absl::FromChrono(SteadyClock::now() - start_) / repeat;
     const bool plain = launch.mode() == v1::LAUNCH_MODE_UNSPECIFIED;
     running_->device_time = FromProto(reply.result().device_time()) / repeat;
-    running_->record->CountLaunches(repeat, plain ? std::optional(each) : std::nullopt);
+    CountLaunches(repeat, plain ? std::optional(each) : std::nullopt);
   }
   result.MergeFrom(reply.result());
   result.set_revision(running_->revision);
@@ -94,9 +94,16 @@ absl::StatusOr<GraphRecord::Copy> Launcher::Time(const v1::ProfileGraphRequest& 
   const auto reply = std::make_shared<internal::WorkerReply>();
   GG_RETURN_IF_ERROR(Receive(*reply));
   reply->mutable_timeline()->set_revision(graph->revision);
-  graph->record->CountLaunches(call.time(), std::nullopt);
+  CountLaunches(call.time(), std::nullopt);
   graph->record->PublishTimeline({reply, &reply->timeline()});
   return graph->record->Latest();
+}
+
+void Launcher::CountLaunches(uint32_t launches, std::optional<absl::Duration> each) {
+  running_->record->CountLaunches(launches, each);
+  DeviceTally& tally = record_.tally();
+  tally.launches.fetch_add(launches, std::memory_order_relaxed);
+  if (each) tally.launch_times.Add(absl::ToChronoNanoseconds(*each));
 }
 
 absl::Status Launcher::SetVariables(OwnedGraph& graph, const v1::Launch& launch,

@@ -37,6 +37,7 @@ class Launcher {
   absl::Status Send(OwnedGraph& graph, const internal::WorkerRequest& request,
                     absl::Duration timeout, absl::Duration grace);
   absl::Status Receive(internal::WorkerReply& reply);
+  void CountLaunches(uint32_t launches, std::optional<absl::Duration> each);
   absl::Status EndContext(const absl::Status& failure, v1::Fault fault);
 
   ContextRecord& record_;

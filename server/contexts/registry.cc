@@ -71,7 +71,8 @@ absl::StatusOr<std::shared_ptr<Context>> Registry::Admit(const v1::CreateContext
                                                           Count(kMaxContexts, "context"), ".")),
                 Detail::kRetry, "yes");
   }
-  GG_ASSIGN_OR_RETURN(auto context, Context::Create(name, std::move(device), lease));
+  DeviceTally& tally = tallies_.Of(device.id());
+  GG_ASSIGN_OR_RETURN(auto context, Context::Create(name, std::move(device), lease, tally));
   if (held != contexts_.end()) Forget(*held->second);
   ++threads_;
   return contexts_[name] = context;

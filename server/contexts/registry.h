@@ -56,6 +56,7 @@ class Registry {
   ~Registry() { Close(); }
 
   Devices& devices() { return devices_; }
+  DeviceTallies& tallies() { return tallies_; }
 
   // It blocks as Devices does. A new context takes the place of an ended one of the same name.
   void Create(const v1::CreateContextRequest& request, Created created);
@@ -88,6 +89,7 @@ class Registry {
   ArchivedGraphs& archive_;
   const Options options_;
   Devices devices_;
+  DeviceTallies tallies_;
 
   mutable absl::Mutex mutex_;
   absl::btree_map<std::string, std::shared_ptr<Context>> contexts_ ABSL_GUARDED_BY(mutex_);

@@ -12,6 +12,7 @@
 #include "server/daemon/flags.h"
 #include "server/http/http_server.h"
 #include "server/http/routes.h"
+#include "server/metrics/exporter.h"
 #include "server/rpc/listener.h"
 #include "server/rpc/rpc_server.h"
 
@@ -58,9 +59,13 @@ void AwaitStop(const Descriptor& signals, bool exit_with_parent) {
 
 // Null without --http.
 absl::StatusOr<std::unique_ptr<http::HttpServer>> StartHttp(Registry& registry,
+                                                            metrics::Exporter& exporter,
                                                             const DaemonFlags& flags) {
   if (!flags.http) return nullptr;
   GG_ASSIGN_OR_RETURN(http::Routes routes, http::AllRoutes(registry, flags.peers));
+  routes.get["/metrics"] = [&exporter](const http::Request& /*request*/) {
+    return http::Reply{exporter.Scrape(), metrics::kContentType};
+  };
   return http::HttpServer::Start(*flags.http, std::move(routes));
 }
 
@@ -85,7 +90,8 @@ int Serve(DaemonFlags flags) {
   Registry registry(**archive, std::move(options));
   const auto server = RpcServer::Start(registry, **archive, flags.listen);
   if (!server.ok()) return CannotServe(server.status());
-  const auto web = StartHttp(registry, flags);
+  metrics::Exporter exporter(registry, **archive, (*server)->tallies());
+  const auto web = StartHttp(registry, exporter, flags);
   if (!web.ok()) return CannotServe(web.status());
   for (const std::string& address : (*server)->addresses()) {
     std::cout << "listening on " << address << '\n' << std::flush;

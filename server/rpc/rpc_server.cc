@@ -91,4 +91,6 @@ std::vector<std::string> RpcServer::addresses() const {
   return addresses;
 }
 
+const MethodTallies& RpcServer::tallies() const { return parts_->router.tallies(); }
+
 }  // namespace gpugraph

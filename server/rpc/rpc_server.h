@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "server/contexts/registry.h"
 #include "server/store/archive.h"
+#include "server/transport/method_tally.h"
 
 namespace gpugraph {
 
@@ -22,6 +23,7 @@ class RpcServer {
 
   // With the real port in place of a port 0.
   std::vector<std::string> addresses() const;
+  const MethodTallies& tallies() const;
 
  private:
   struct Parts;

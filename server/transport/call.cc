@@ -39,6 +39,8 @@ void Call::Read(Then then) {
 void Call::Write(Then then) { stream_.Write(ResponseBytes(), new Then(std::move(then))); }
 
 void Call::Finish(const absl::Status& status) {
+  tally_.Add(cancelled_ ? absl::StatusCode::kCancelled : status.code(),
+             std::chrono::steady_clock::now() - arrival_);
   const bool responds = status.ok() && !method_.server_streaming();
   const grpc::ByteBuffer bytes = responds ? ResponseBytes() : grpc::ByteBuffer();
   // Large messages are freed here, and not on a thread that other calls wait for.

@@ -7,11 +7,13 @@
 #include <grpcpp/support/async_stream.h>
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 
 #include "absl/functional/any_invocable.h"
 #include "absl/status/status.h"
 #include "absl/synchronization/mutex.h"
+#include "server/transport/method_tally.h"
 
 namespace gpugraph {
 
@@ -22,8 +24,8 @@ class Call : public std::enable_shared_from_this<Call> {
   using Then = absl::AnyInvocable<void(bool ok)>;
 
   // `census` is released after all else, so that its owner can tell when no call is left.
-  Call(const google::protobuf::MethodDescriptor& method, std::shared_ptr<void> census)
-      : census_(std::move(census)), method_(method) {}
+  Call(MethodTally& tally, std::shared_ptr<void> census)
+      : census_(std::move(census)), method_(tally.method), tally_(tally) {}
 
   bool IsCancelled() const { return cancelled_; }
   // Runs if the client leaves or has left, perhaps during or after Finish.
@@ -46,6 +48,8 @@ class Call : public std::enable_shared_from_this<Call> {
 
   const std::shared_ptr<void> census_;
   const google::protobuf::MethodDescriptor& method_;
+  MethodTally& tally_;
+  std::chrono::steady_clock::time_point arrival_;
   grpc::ServerContext context_;
   grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
   grpc::ByteBuffer received_;

@@ -22,6 +22,7 @@ struct Router::Route {
   const Message* request = nullptr;
   const Message* response = nullptr;
   Handler handler;
+  MethodTally* tally = nullptr;
 };
 
 // What gRPC's generated "raw" services are, for any service.
@@ -70,6 +71,7 @@ void Router::AddRoute(const Message& request, const Message& response, Handler h
   route.request = &request;
   route.response = &response;
   route.handler = std::move(handler);
+  route.tally = &tallies_.emplace_back(*route.method);
 }
 
 absl::Status Router::Register(grpc::ServerBuilder& builder) {
@@ -97,7 +99,7 @@ void Router::Start() {
 }
 
 void Router::Expect(const Route& route, const std::shared_ptr<void>& census) {
-  const auto call = std::make_shared<Call>(*route.method, census);
+  const auto call = std::make_shared<Call>(*route.tally, census);
   auto* const done = new Call::Then([call](bool /*ok*/) { call->NoteDone(); });
   auto* const arrived = new Call::Then([this, &route, call, done](bool ok) {
     // The server has shut down, and gRPC does not return the tag of a call that never began.
@@ -120,6 +122,7 @@ void Router::Expect(const Route& route, const std::shared_ptr<void>& census) {
 
 void Router::Dispatch(const Route& route, const std::shared_ptr<Call>& call) {
   call->self_ = call;
+  call->arrival_ = std::chrono::steady_clock::now();
   const auto handle = [&route, call] {
     if (!route.method->client_streaming() && !call->ParseRequest()) return;
     route.handler(call.get(), call->request_.get(), call->response_.get());

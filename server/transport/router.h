@@ -35,6 +35,9 @@ class Router {
   // After the server has shut down. It waits until every call has finished.
   void Stop();
 
+  // One for each method.
+  const MethodTallies& tallies() const { return tallies_; }
+
  private:
   using Message = google::protobuf::Message;
   using Handler = std::function<void(Call*, Message*, Message*)>;
@@ -54,6 +57,7 @@ class Router {
   void Expect(const Route& route, const std::shared_ptr<void>& census);
   void Dispatch(const Route& route, const std::shared_ptr<Call>& call);
 
+  MethodTallies tallies_;
   std::vector<std::unique_ptr<RawService>> services_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   // A second would add a hand-off to most calls.

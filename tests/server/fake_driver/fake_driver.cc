@@ -1,5 +1,7 @@
 // As much of libcuda and NVML as describing devices takes, for a host with two GPUs and two MIG
-// instances of a third. FAKE_DRIVER may be "broken" or "old". No context can be made.
+// instances of a third. FAKE_DRIVER may be "broken", "old" or "hanging". No context can be made.
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
@@ -30,6 +32,9 @@ constexpr Gpu kGpus[] = {
 constexpr int kNotSupported = 3;
 
 bool IsMig(const Gpu& gpu) { return gpu.uuid[0] == 'M'; }
+
+// The others lack some.
+bool HasEverySensor(const Gpu& gpu) { return gpu.board == 1; }
 
 bool ModeIs(const std::string& mode) {
   return std::getenv("FAKE_DRIVER") != nullptr && mode == std::getenv("FAKE_DRIVER");
@@ -115,12 +120,24 @@ int nvmlDeviceGetMemoryInfo_v2(const Gpu* gpu, uint64_t* words) {
 }
 
 int nvmlDeviceGetUtilizationRates(const Gpu* gpu, unsigned* percent) {
+  static int reads = 0;
+  while (ModeIs("hanging") && reads++ > 0) pause();
   return IsMig(*gpu) ? kNotSupported : Give(percent, 0);
 }
 
-// The sensor works once.
-int nvmlDeviceGetTemperature(const Gpu* /*gpu*/, int /*sensor*/, unsigned* celsius) {
+// On most, the sensor works once.
+int nvmlDeviceGetTemperature(const Gpu* gpu, int /*sensor*/, unsigned* celsius) {
   static int reads = 0;
-  return reads++ == 0 ? Give(celsius, 41) : kNotSupported;
+  return HasEverySensor(*gpu) || reads++ == 0 ? Give(celsius, 41) : kNotSupported;
 }
+
+int nvmlDeviceGetPowerUsage(const Gpu* gpu, unsigned* milliwatts) {
+  return HasEverySensor(*gpu) ? Give(milliwatts, 70'500) : kNotSupported;
+}
+
+int nvmlDeviceGetTotalEccErrors(const Gpu* gpu, int uncorrected, int /*since*/, uint64_t* count) {
+  return HasEverySensor(*gpu) ? Give(count, uncorrected != 0 ? 0 : 3) : kNotSupported;
+}
+
+int nvmlDeviceGetGpuInstanceId(const Gpu* gpu, unsigned* id) { return Give(id, gpu - kGpus); }
 }

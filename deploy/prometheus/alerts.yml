@@ -1,0 +1,86 @@
+# Alerts for gpugraphd. docs/metrics.md lists them, and alerts_test.yml tests them.
+groups:
+  - name: gpugraph-daemon
+    rules:
+      - alert: GpugraphDown
+        expr: up{job="gpugraph"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: gpugraphd on {{ $labels.instance }} does not answer.
+
+      # The other codes are a caller's mistakes, or are covered by an alert below.
+      - alert: GpugraphCallsFailing
+        expr: |
+          sum without (method, code) (
+            rate(gpugraph_rpcs_total{code=~"INTERNAL|UNKNOWN|UNAVAILABLE|DATA_LOSS"}[5m]))
+          / sum without (method, code) (rate(gpugraph_rpcs_total[5m])) > 0.05
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $value | humanizePercentage }} of calls to {{ $labels.instance }} fail in the daemon.
+
+      - alert: GpugraphContextsNearLimit
+        expr: sum without (device_id) (gpugraph_contexts) / gpugraph_contexts_limit > 0.9
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.instance }} holds {{ $value | humanizePercentage }} of the contexts that it may.
+
+      - alert: GpugraphArchiveFailing
+        expr: gpugraph_archive_up == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The archive of {{ $labels.instance }} is on a full disk, damaged or unreadable. An upload says which.
+
+      # Post-mortems give way by themselves, and uploads do not.
+      - alert: GpugraphArchiveNearLimit
+        expr: gpugraph_archive_size_bytes{kind="upload"} / ignoring (kind) gpugraph_archive_limit_bytes > 0.9
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Uploads fill {{ $value | humanizePercentage }} of the archive of {{ $labels.instance }}.
+
+      - alert: GpugraphPostMortemLost
+        expr: increase(gpugraph_archive_lost_post_mortems_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The archive of {{ $labels.instance }} could not store a post-mortem. The daemon's log says why.
+
+  - name: gpugraph-work
+    rules:
+      - alert: GpugraphWorkerDied
+        expr: increase(gpugraph_worker_deaths_total{cause=~"faulted|timed_out|lost"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            A context on {{ $labels.device_id }} of {{ $labels.instance }} ended as {{ $labels.cause }}.
+            `gpugraph list` shows its post-mortem.
+
+      - alert: GpugraphGraphHasErrors
+        expr: gpugraph_graph_findings{severity="error"} > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The graph {{ $labels.graph }} on {{ $labels.instance }} is certainly wrong. `gpugraph check` says how.
+
+  - name: gpugraph-devices
+    rules:
+      - alert: GpugraphDriverDown
+        expr: gpugraph_driver_up == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The GPU driver of {{ $labels.instance }} is broken or hangs. `gpugraph devices` says how.
+
+      - alert: GpugraphUncorrectedEccErrors
+        expr: increase(gpugraph_device_ecc_errors_total{kind="uncorrected"}[1h]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: The memory of {{ $labels.device_id }} on {{ $labels.instance }} has corrupted data.

@@ -1,0 +1,124 @@
+# promtool test rules alerts_test.yml
+# In each case the instance `bad` must fire, and the instance `good`, which comes close, must not.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="gpugraph", instance="bad"}', values: 1 0x5}
+      - {series: 'up{job="gpugraph", instance="good"}', values: 1 1 1 0 1 1}
+      - {series: 'up{job="other", instance="good"}', values: 0x5}
+    alert_rule_test:
+      - alertname: GpugraphDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: gpugraph, instance: bad}
+            exp_annotations: {summary: gpugraphd on bad does not answer.}
+
+  - interval: 1m
+    input_series:
+      - {series: 'gpugraph_rpcs_total{instance="bad", method="A", code="OK"}', values: 0+90x20}
+      - {series: 'gpugraph_rpcs_total{instance="bad", method="B", code="INTERNAL"}', values: 0+10x20}
+      - {series: 'gpugraph_rpcs_total{instance="good", method="A", code="NOT_FOUND"}', values: 0+99x20}
+      - {series: 'gpugraph_rpcs_total{instance="good", method="A", code="INTERNAL"}', values: 0+1x20}
+    alert_rule_test:
+      - alertname: GpugraphCallsFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: 10% of calls to bad fail in the daemon.}
+
+  - interval: 1m
+    input_series:
+      - {series: 'gpugraph_contexts{instance="bad", device_id="cpu"}', values: 120x10}
+      - {series: 'gpugraph_contexts{instance="bad", device_id="cuda:0"}', values: 120x10}
+      - {series: 'gpugraph_contexts_limit{instance="bad"}', values: 256x10}
+      - {series: 'gpugraph_contexts{instance="good", device_id="cpu"}', values: 230x10}
+      - {series: 'gpugraph_contexts_limit{instance="good"}', values: 256x10}
+    alert_rule_test:
+      - alertname: GpugraphContextsNearLimit
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: bad holds 93.75% of the contexts that it may.}
+
+  - interval: 1m
+    input_series:
+      - {series: 'gpugraph_archive_up{instance="bad"}', values: 0x15}
+      - {series: 'gpugraph_archive_up{instance="good"}', values: 1x12 0x2}
+      - {series: 'gpugraph_archive_size_bytes{instance="bad", kind="upload"}', values: 95x15}
+      - {series: 'gpugraph_archive_limit_bytes{instance="bad"}', values: 100x15}
+      - {series: 'gpugraph_archive_size_bytes{instance="good", kind="post_mortem"}', values: 99x15}
+      - {series: 'gpugraph_archive_limit_bytes{instance="good"}', values: 100x15}
+      - {series: 'gpugraph_archive_lost_post_mortems_total{instance="bad"}', values: 0x10 1x4}
+      - {series: 'gpugraph_archive_lost_post_mortems_total{instance="good"}', values: 3x15}
+    alert_rule_test:
+      - alertname: GpugraphArchiveFailing
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations:
+              summary: The archive of bad is on a full disk, damaged or unreadable. An upload says which.
+      - alertname: GpugraphArchiveNearLimit
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: Uploads fill 95% of the archive of bad.}
+      - alertname: GpugraphPostMortemLost
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations:
+              summary: The archive of bad could not store a post-mortem. The daemon's log says why.
+
+  - interval: 1m
+    input_series:
+      - series: gpugraph_worker_deaths_total{instance="bad", device_id="cuda:0", cause="faulted"}
+        values: 0 0 1x20
+      - series: gpugraph_worker_deaths_total{instance="good", device_id="cuda:0", cause="expired"}
+        values: 0+1x20
+      # A restart.
+      - series: gpugraph_worker_deaths_total{instance="good", device_id="cuda:0", cause="lost"}
+        values: 4 4 0x20
+    alert_rule_test:
+      - alertname: GpugraphWorkerDied
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad, device_id: "cuda:0", cause: faulted}
+            exp_annotations:
+              summary: A context on cuda:0 of bad ended as faulted. `gpugraph list` shows its post-mortem.
+      - {alertname: GpugraphWorkerDied, eval_time: 20m, exp_alerts: []}
+
+  - interval: 1m
+    input_series:
+      - {series: 'gpugraph_graph_findings{instance="bad", graph="g", severity="error"}', values: 1x5 stale}
+      - {series: 'gpugraph_graph_findings{instance="good", graph="g", severity="error"}', values: 0x6}
+      - {series: 'gpugraph_graph_findings{instance="good", graph="g", severity="warning"}', values: 2x6}
+    alert_rule_test:
+      - alertname: GpugraphGraphHasErrors
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad, graph: g}
+            exp_annotations: {summary: The graph g on bad is certainly wrong. `gpugraph check` says how.}
+      - {alertname: GpugraphGraphHasErrors, eval_time: 6m, exp_alerts: []}
+
+  - interval: 1m
+    input_series:
+      - {series: 'gpugraph_driver_up{instance="bad"}', values: 0x5}
+      - {series: 'gpugraph_driver_up{instance="good"}', values: 0 1x4}
+      - series: gpugraph_device_ecc_errors_total{instance="bad", device_id="cuda:1", kind="uncorrected"}
+        values: 0x3 1 1
+      - series: gpugraph_device_ecc_errors_total{instance="good", device_id="cuda:1", kind="corrected"}
+        values: 0+9x5
+    alert_rule_test:
+      - alertname: GpugraphDriverDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: The GPU driver of bad is broken or hangs. `gpugraph devices` says how.}
+      - alertname: GpugraphUncorrectedEccErrors
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad, device_id: "cuda:1", kind: uncorrected}
+            exp_annotations: {summary: "The memory of cuda:1 on bad has corrupted data."}

@@ -1,0 +1,19 @@
+// Each of these puts one subject's metrics on a page, and has a file of its own.
+#pragma once
+
+#include "server/contexts/registry.h"
+#include "server/metrics/page.h"
+#include "server/store/archive.h"
+#include "server/transport/method_tally.h"
+
+namespace gpugraph::metrics {
+
+void CollectArchive(const store::Archive& archive, Page& page);
+void CollectContexts(Registry& registry, Page& page);
+// `host` is null if the driver has not answered.
+void CollectDevices(const v1::ListDevicesResponse* host, Page& page);
+void CollectGraphs(const Registry& registry, Page& page);
+void CollectProcess(absl::Time start, Page& page);
+void CollectRpcs(const MethodTallies& tallies, Page& page);
+
+}  // namespace gpugraph::metrics
