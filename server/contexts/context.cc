@@ -108,10 +108,18 @@ void Context::Dismantle() {
   process_.reset();
   wake_ = {};
   std::deque<Job> waiting = std::exchange(queue_, {});
-  auto when_gone = std::exchange(when_gone_, {});
   lock.Release();
   for (Job& job : waiting) job.done(record_.EndStatus());
-  for (auto& gone : when_gone) gone();
+  while (auto gone = NextWhenGone()) gone();
+}
+
+absl::AnyInvocable<void()> Context::NextWhenGone() {
+  const absl::MutexLock lock(&mutex_);
+  gone_ = when_gone_.empty();
+  if (gone_) return nullptr;
+  absl::AnyInvocable<void()> next = std::move(when_gone_.front());
+  when_gone_.pop_front();
+  return next;
 }
 
 void Context::Submit(Lease lease, Work work, Done done) {
@@ -222,7 +230,7 @@ void Context::End(v1::ContextState state, absl::string_view message) {
 
 void Context::WhenGone(absl::AnyInvocable<void()> gone) {
   absl::ReleasableMutexLock lock(&mutex_);
-  if (process_ != nullptr) return when_gone_.push_back(std::move(gone));
+  if (!gone_) return when_gone_.push_back(std::move(gone));
   lock.Release();
   gone();
 }

@@ -3,7 +3,6 @@
 
 #include <deque>
 #include <memory>
-#include <vector>
 
 #include "absl/functional/any_invocable.h"
 #include "absl/synchronization/mutex.h"
@@ -55,6 +54,7 @@ class Context {
   void Wake();
   // Kills the worker, even during a launch.
   void End(v1::ContextState state, absl::string_view message);
+  // Each runs once the worker is gone, and after those that came before it have returned.
   void WhenGone(absl::AnyInvocable<void()> gone);
 
  private:
@@ -71,6 +71,8 @@ class Context {
   void Serve();
   void Sleep(SteadyClock::time_point until);
   void Dismantle();
+  // Null if there are no more.
+  absl::AnyInvocable<void()> NextWhenGone();
 
   bool BorrowTurn();
   // The thread runs `rest`, if there is one, before anything else.
@@ -91,7 +93,8 @@ class Context {
   // The thread has the turn except while it sleeps, when a launch may borrow it.
   bool asleep_ ABSL_GUARDED_BY(mutex_) = false;
   bool borrowed_ ABSL_GUARDED_BY(mutex_) = false;
-  std::vector<absl::AnyInvocable<void()>> when_gone_ ABSL_GUARDED_BY(mutex_);
+  std::deque<absl::AnyInvocable<void()>> when_gone_ ABSL_GUARDED_BY(mutex_);
+  bool gone_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace gpugraph
