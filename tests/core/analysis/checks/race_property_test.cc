@@ -10,9 +10,9 @@
 namespace gpugraph::test {
 namespace {
 
-class RandomGraph {
+class RandomSketch {
  public:
-  explicit RandomGraph(uint32_t seed) : random_(seed) { AddSiblings(0, 0, 0); }
+  explicit RandomSketch(uint32_t seed) : random_(seed) { AddSiblings(0, 0, 0); }
 
   v1::Snapshot graph;
 
@@ -145,7 +145,7 @@ TEST(Races, EqualThoseOfABruteForceSearch) {
   std::map<std::string, int> seen;
   CheckProperty(500, [&] {
     const v1::Snapshot graph =
-        RandomGraph(*rc::gen::resize(100, rc::gen::arbitrary<uint32_t>())).graph;
+        RandomSketch(*rc::gen::resize(100, rc::gen::arbitrary<uint32_t>())).graph;
     using Race = std::pair<std::string, std::set<std::string>>;
     std::multiset<Race> expected;
     for (int a = 0; a < graph.nodes_size(); ++a) {
