@@ -8,6 +8,7 @@ std::unique_ptr<Command> NewShow();
 std::unique_ptr<Command> NewCheck();
 std::unique_ptr<Command> NewDiff();
 std::unique_ptr<Command> NewDraw();
+std::unique_ptr<Command> NewView();
 std::unique_ptr<Command> NewProfile();
 std::unique_ptr<Command> NewList();
 std::unique_ptr<Command> NewWatch();
@@ -24,6 +25,7 @@ std::vector<std::unique_ptr<Command>> AllCommands() {
            NewCheck,
            NewDiff,
            NewDraw,
+           NewView,
            NewProfile,
            NewList,
            NewWatch,

@@ -1,15 +1,14 @@
 // gpugraph view
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstring>
-#include <utility>
 
 #include "client/cli/command.h"
 #include "client/cli/load_graph.h"
+#include "core/base/text.h"
+#include "core/formats/saved_snapshot/saved_snapshot.h"
 
 namespace gpugraph::cli {
 namespace {
@@ -33,25 +32,6 @@ int OpenBrowser(std::string url) {
   return error;
 }
 
-// The latest profile of a graph on the server, if it has one.
-absl::Status AddTimeline(const std::string& name, Servers& servers, v1::SavedSnapshot& saved) {
-  GG_ASSIGN_OR_RETURN(const client::Client client, servers.Connect());
-  v1::GetProfileRequest request;
-  request.mutable_snapshot()->set_graph(name);
-  request.set_include_timeline(true);
-  const auto reply = client.connection().Call(&client::DiagnosticStub::GetProfile, request);
-  if (reply.ok()) *saved.mutable_timeline() = reply->timeline();
-  return absl::OkStatus();
-}
-
-absl::Status UploadTo(const std::string& address, const v1::UploadSnapshotRequest& request) {
-  GG_ASSIGN_OR_RETURN(const client::Client client, client::Client::Connect(address));
-  grpc::ClientContext call;
-  v1::UploadSnapshotResponse response;
-  return client::FromGrpc(v1::ArchiveService::NewStub(client.connection().channel())
-                              ->UploadSnapshot(&call, request, &response));
-}
-
 class ViewCommand : public Command {
  public:
   Usage Describe() override {
@@ -66,7 +46,7 @@ class ViewCommand : public Command {
   }
 
   absl::Status Run(Servers& servers, Output& output) override {
-    GG_ASSIGN_OR_RETURN(const auto daemon, Serve(servers));
+    GG_ASSIGN_OR_RETURN(const auto daemon, Serve(servers, output));
     const std::string url = absl::StrCat(daemon->dashboard(), "#/graph?name=archive/", kViewedId);
     const std::string line = absl::StrCat("Showing it at ", url, " until Ctrl-C.\n");
     // The JSON object comes only at the end.
@@ -81,18 +61,16 @@ class ViewCommand : public Command {
 
  private:
   // The daemon exits with this process, so Ctrl-C has nothing to clean up.
-  absl::StatusOr<std::unique_ptr<client::PrivateDaemon>> Serve(Servers& servers) const {
+  absl::StatusOr<std::unique_ptr<client::PrivateDaemon>> Serve(Servers& servers,
+                                                               Output& output) const {
     GG_ASSIGN_OR_RETURN(LoadedGraph graph, LoadGraph(graph_, servers));
-    v1::UploadSnapshotRequest request;
-    request.set_graph_id(std::string(kViewedId));
-    v1::SavedSnapshot& saved = *request.mutable_saved();
-    saved.set_gpugraph_snapshot_version(kSavedSnapshotVersion);
-    *saved.mutable_snapshot() = std::move(graph.snapshot);
-    if (!graph.resource_name.empty()) {
-      GG_RETURN_IF_ERROR(AddTimeline(graph.resource_name, servers, saved));
-    }
+    GG_RETURN_IF_ERROR(FetchTimeline(graph, servers));
+    // A copy of a snapshot does not hold its fault.
+    if (graph.ending) output.Remark(Printable(graph.ending->message()));
+    ClearAddresses(graph.snapshot);
     GG_ASSIGN_OR_RETURN(auto daemon, client::PrivateDaemon::Start({"--quiet", "--http=" + http_}));
-    GG_RETURN_IF_ERROR(UploadTo(daemon->address(), request));
+    GG_ASSIGN_OR_RETURN(const client::Client client, client::Client::Connect(daemon->address()));
+    GG_RETURN_IF_ERROR(client.UploadSnapshot(AsSaved(graph), std::string(kViewedId)).status());
     daemon->RemoveSocket();
     return daemon;
   }
