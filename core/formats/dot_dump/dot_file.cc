@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
@@ -209,6 +210,11 @@ absl::StatusOr<DotFile> ParseDotFile(absl::string_view text, absl::string_view f
   }
   if (absl::StrContains(text, '\0')) {
     return ErrorAt(file, 0, "the file holds NUL bytes, so it is damaged or not UTF-8 text.");
+  }
+  // Text that is copied from a web page has these, which would hide the fields of a label.
+  constexpr absl::string_view kNoBreakSpace = "\xC2\xA0";
+  if (absl::StrContains(text, kNoBreakSpace)) {
+    return Parse(absl::StrReplaceAll(text, {{kNoBreakSpace, " "}}), file).Run();
   }
   return Parse(text, file).Run();
 }

@@ -34,6 +34,8 @@ void ExpectReadWhole(const std::string& text, const Sample& sample) {
   }
   const std::string windows = "\xEF\xBB\xBF" + absl::StrReplaceAll(text, {{"\n", "\r\n"}});
   EXPECT_EQ(Imported(windows).DebugString(), snapshot.DebugString());
+  const std::string pasted = absl::StrReplaceAll(text, {{" ", "\xC2\xA0"}});
+  EXPECT_EQ(Imported(pasted).DebugString(), snapshot.DebugString());
   // If moving every address changes nothing, the snapshot holds none.
   const std::string moved = absl::StrReplaceAll(
       text, {{"0x0000000000000000", "0x0000000000000000"}, {"0x0000", "0x0123"}});
