@@ -19,9 +19,22 @@ export function StateBadge({state}: {state?: string}) {
   return <Badge tone={tone}>{words(state, 'CONTEXT_STATE')}</Badge>;
 }
 
+/** Lets a long C++ name wrap before its template arguments, instead of inside a word. */
+export function Wrapping({text}: {text: string}) {
+  return (
+    <>{text.split(/(?<=\w)(?=<)/).flatMap((part, i) => (i ? [<wbr key={i} />, part] : part))}</>
+  );
+}
+
 /** A message of the daemon's, whose names stand in backticks. */
 export function Message({text = ''}: {text?: string}) {
-  return <>{text.split('`').map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part))}</>;
+  return (
+    <>
+      {text
+        .split('`')
+        .map((part, i) => (i % 2 ? <code key={i}>{part}</code> : <Wrapping key={i} text={part} />))}
+    </>
+  );
 }
 
 export function Notice({tone, text}: {tone: string; text?: string}) {

@@ -6,6 +6,10 @@ import {Notice, Waiting} from '../parts';
 import {amend, type Query} from '../route';
 import {DiffView} from './diff_view';
 
+/** "heat (demo)" for contexts/demo/graphs/heat, and "model (archive)" for archive/model. */
+const nameFirst = (name: string) =>
+  name.replace(/^(?:contexts\/)?([^/]+)(?:\/graphs)?\/([^/]+)$/, '$2 ($1)');
+
 function LiveDiff({url, query}: {url: string; query: Query}) {
   const answer = usePoll<Comparison>(url);
   if (!answer.data) return <Waiting answer={answer} />;
@@ -31,7 +35,7 @@ export function DiffPage({query}: {query: Query}) {
         <option value="">Choose a graph</option>
         {[...names].map((name) => (
           <option key={name} value={name}>
-            {name}
+            {nameFirst(name)}
           </option>
         ))}
       </select>

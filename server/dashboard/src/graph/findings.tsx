@@ -1,4 +1,5 @@
 // What the checks found, and what they could not look at. Choosing a finding lights up its nodes.
+import type {GraphEntry} from '../api/resources';
 import type {Finding, Report} from '../api/view';
 import {Entries} from '../entries';
 import {count, grouped, words} from '../format';
@@ -6,6 +7,19 @@ import {Message, Section} from '../parts';
 import {amend} from '../route';
 
 export const severityOf = (finding: Finding) => words(finding.severity, 'SEVERITY');
+
+/** As in `gpugraph check`, the launch that ended a context is its graph's first finding. */
+export function withFault(report: Report, entry?: GraphEntry): Report {
+  if (!entry?.fault) return report;
+  const {node, message = ''} = entry.fault;
+  const code = entry.graph.context_state?.endsWith('TIMED_OUT') ? 'hang' : 'fault';
+  const fault = {code, severity: 'SEVERITY_ERROR', nodes: node ? [node] : [], message};
+  return {
+    ...report,
+    findings: [fault, ...(report.findings ?? [])],
+    skipped: report.skipped?.filter(({code}) => code !== 'fault' && code !== 'hang'),
+  };
+}
 
 export function Findings({report, chosen}: {report: Report; chosen: number}) {
   const {findings = [], skipped = [], omitted = {}} = report;

@@ -1,11 +1,11 @@
 // One graph: its picture, with a side panel of findings and details, and a timeline if it has one.
 import {useMemo} from 'preact/hooks';
 import type {GraphEntry} from '../api/resources';
-import type {View} from '../api/view';
+import type {Report, View} from '../api/view';
 import {Notice} from '../parts';
 import {amend, type Query} from '../route';
 import {Canvas} from './canvas';
-import {Findings, severityOf} from './findings';
+import {Findings, severityOf, withFault} from './findings';
 import {Heading} from './heading';
 import {Inspector} from './inspector';
 import {Model, type Vertex} from './model';
@@ -15,10 +15,9 @@ import {Summary} from './summary';
 import {Timeline} from './timeline';
 import {Timings} from './timings';
 
-function markFindings(model: Model, faultNode?: string): Marks {
+function markFindings(model: Model, report: Report): Marks {
   const marks = new Marks();
-  marks.add(model.named([faultNode]), {tone: 'error', tag: 'fault'});
-  for (const finding of model.view.report.findings ?? []) {
+  for (const finding of report.findings ?? []) {
     marks.add(model.named(finding.nodes), {tone: severityOf(finding), tag: finding.code});
   }
   return marks;
@@ -44,11 +43,11 @@ interface Props {
 
 export function GraphView({view, query, entry, problem}: Props) {
   const model = useMemo(() => new Model(view), [view]);
-  const faultNode = entry?.fault?.node;
-  const marks = useMemo(() => markFindings(model, faultNode), [model, faultNode]);
+  const report = useMemo(() => withFault(view.report, entry), [view, entry?.fault?.message]);
+  const marks = useMemo(() => markFindings(model, report), [model, report]);
   const search = query.search ?? '';
   const matches = useMemo(() => model.search(search), [model, search]);
-  const finding = view.report.findings?.[Number(query.finding) - 1];
+  const finding = report.findings?.[Number(query.finding) - 1];
   const concerned = useMemo(() => model.named(finding?.nodes), [model, finding]);
   const lit = useMemo(() => light(finding ? concerned : matches), [finding, concerned, matches]);
   const slowest = useMemo(
@@ -88,7 +87,7 @@ export function GraphView({view, query, entry, problem}: Props) {
         </div>
         <aside>
           {selected && <Inspector vertex={selected} />}
-          <Findings report={view.report} chosen={Number(query.finding) - 1} />
+          <Findings report={report} chosen={Number(query.finding) - 1} />
           {view.profile && <Timings profile={view.profile} slowest={slowest} />}
           <Summary model={model} />
         </aside>

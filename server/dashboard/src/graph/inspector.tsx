@@ -76,6 +76,9 @@ export function Inspector({vertex}: {vertex: Vertex}) {
     ],
   );
   const source = node.access_source ? words(node.access_source, 'ACCESS_SOURCE') : 'not known';
+  if (accesses.length === 0 && node.access_source?.endsWith('DECLARED')) {
+    accesses.push(['memory', 'none']);
+  }
   const early = vertex.inputs.filter(({edge}) => edge.type ?? edge.from_port);
   return (
     <section aria-label="Node" class="inspector">

@@ -9,6 +9,7 @@ export interface Style {
   width: number;
   rowHeight: number;
   mostRows: number;
+  rankGap: number;
 }
 
 /** A card for each node, from top to bottom. */
@@ -18,6 +19,7 @@ export const ROOMY: Style = {
   width: 250,
   rowHeight: 54,
   mostRows: 1,
+  rankGap: 48,
 };
 /** Columns of rows, from left to right. */
 export const DENSE: Style = {
@@ -26,6 +28,7 @@ export const DENSE: Style = {
   width: 270,
   rowHeight: 25,
   mostRows: 28,
+  rankGap: 38,
 };
 
 export const FRAME_HEADING = 32;
@@ -108,7 +111,8 @@ export function layOut(scene: Scene, style: Style): Layout {
   const shapes = stacks.map((rows) => measure(rows, style));
   if (shapes.length === 0) return {width: 0, height: 0, shapes, wires: []};
 
-  const graph = new Graph().setGraph({rankdir: style.direction, nodesep: 22, ranksep: 38});
+  const {direction: rankdir, rankGap: ranksep} = style;
+  const graph = new Graph().setGraph({rankdir, nodesep: 22, ranksep});
   shapes.forEach(({width, height}, i) => {
     graph.setNode(`${i}`, {width, height});
   });

@@ -1,7 +1,7 @@
 // A graph's shape in figures, and the kernels that it launches most often.
 import {useMemo} from 'preact/hooks';
 import {bytes, count, grouped} from '../format';
-import {Facts, Section} from '../parts';
+import {Facts, Section, Wrapping} from '../parts';
 import {amend} from '../route';
 import type {Model} from './model';
 
@@ -48,7 +48,7 @@ export function Summary({model}: {model: Model}) {
                   class="link"
                   onClick={() => amend({search: name, finding: ''})}
                 >
-                  {name}
+                  <Wrapping text={name} />
                 </button>
                 <span class="number">{grouped(nodes)}</span>
               </li>

@@ -1,6 +1,6 @@
 // Recent faults, hangs and lost workers, each with a link to its post-mortem.
 import type {Context, GraphEntry} from '../api/resources';
-import {shortName} from '../format';
+import {clock, shortName} from '../format';
 import {hasFailed, Message, Section, StateBadge} from '../parts';
 import {link} from '../route';
 
@@ -10,7 +10,9 @@ const RECENT_MS = 24 * 3600 * 1000;
 interface Failure {
   name: string;
   state?: string;
+  /** When it was archived, or else when its context began. */
   time: string;
+  archived?: boolean;
   message?: string;
   href?: string;
 }
@@ -23,7 +25,14 @@ export function recentFaults(contexts: Context[], graphs: GraphEntry[]): Failure
     const {create_time: time, end_message: message} = graph.archived ?? {};
     if (!fault || !time || Date.now() - Date.parse(time) > RECENT_MS) continue;
     const href = link('graph', {name: graph.name, node: fault.node});
-    failures.push({name: fault.graph, state: graph.context_state, time, message, href});
+    failures.push({
+      name: fault.graph,
+      state: graph.context_state,
+      time,
+      message,
+      href,
+      archived: true,
+    });
     archivedAt.set(fault.graph, Math.max(Date.parse(time), archivedAt.get(fault.graph) ?? 0));
   }
   for (const {name, state, fault, create_time: time, end_message: message} of contexts) {
@@ -40,13 +49,14 @@ export function Faults({faults}: {faults: Failure[]}) {
   return (
     <Section title="Recent faults">
       <ul class="faults">
-        {faults.slice(0, MOST_SHOWN).map(({name, state, time, message, href}) => (
+        {faults.slice(0, MOST_SHOWN).map(({name, state, time, message, href, archived}) => (
           <li key={name + time}>
             <StateBadge state={state} />
             {href ? <a href={href}>{shortName(name)}</a> : <strong>{shortName(name)}</strong>}
-            <span>
+            <p>
               <Message text={message} />
-            </span>
+            </p>
+            {archived && <span class="muted">{clock(time)}</span>}
           </li>
         ))}
       </ul>

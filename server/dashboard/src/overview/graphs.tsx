@@ -4,8 +4,9 @@ import {count, duration, grouped, shortName} from '../format';
 import {Badge, Message, Section, StateBadge, Table} from '../parts';
 import {amend, link} from '../route';
 
-function GraphRow({graph, findings}: GraphEntry) {
-  const {errors = 0, warnings = 0} = findings ?? {};
+function GraphRow({graph, findings, fault}: GraphEntry) {
+  const errors = (findings?.errors ?? 0) + (fault ? 1 : 0);
+  const warnings = findings?.warnings ?? 0;
   return (
     <tr>
       <td>
@@ -22,7 +23,7 @@ function GraphRow({graph, findings}: GraphEntry) {
       </td>
       <td>{graph.device_id ?? '–'}</td>
       <td class="number">{grouped(graph.node_count)}</td>
-      <td class="number">{grouped(graph.launch_count)}</td>
+      <td class="number">{graph.context_state ? grouped(graph.launch_count) : '–'}</td>
       <td class="number">{graph.latency ? duration(graph.latency.p50) : '–'}</td>
       <td class="number">{graph.latency ? duration(graph.latency.p99) : '–'}</td>
     </tr>
