@@ -19,7 +19,8 @@ describe('dashboard', () => {
   });
   after(() => Promise.all([browser?.close(), daemon?.stop()]));
 
-  // Any test fails on a script's error, a dialog, or a breach of the content security policy.
+  // Any test fails on a script's error, a dialog, a breach of the content security policy, or a
+  // name that has become an image.
   for (const [name, run] of Object.entries({...overviewCases, ...graphCases, ...fileCases})) {
     it(name, async (test) => {
       const page = await tabs.newPage();
@@ -35,7 +36,9 @@ describe('dashboard', () => {
         test.after(() => served.stop());
         return served;
       };
-      await run({page, daemon, own}).finally(() => page.close());
+      test.after(() => page.close());
+      await run({page, daemon, own, test});
+      assert.equal(await page.locator('main img').count(), 0);
       assert.deepEqual(trouble, []);
     });
   }

@@ -17,7 +17,12 @@ export function findChromium() {
 
 export function launch(executablePath) {
   const {chromium} = createRequire(join(build, 'server/dashboard/'))('playwright-core');
-  return chromium.launch({executablePath, args: ['--disable-gpu', '--disable-quic']});
+  const off = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'];
+  return chromium.launch({
+    executablePath,
+    args: off.map((feature) => `--disable-${feature}`),
+    chromiumSandbox: process.getuid() !== 0, // as root, it does not start with one
+  });
 }
 
 export const VIEWPORT = {width: 1440, height: 860};

@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import {readFileSync} from 'node:fs';
 import {basename} from 'node:path';
 import {nodeBox, section} from './chromium.mjs';
-import {dump, example, scratchFile, serve, startDaemon} from './daemon.mjs';
+import {dump, example, graphFile, scratchFile, serve, startDaemon} from './daemon.mjs';
+import {MARKUP, timed} from './graphs.mjs';
 
 async function drop(page, ...paths) {
   await page.locator('.tiles, .placeholder').waitFor();
@@ -27,20 +28,20 @@ export const fileCases = {
   },
 
   async 'a saved snapshot opens from the file chooser'({page, daemon}) {
-    const {snapshot} = await (
-      await fetch(`${daemon.url}api/v1/view?file=branches.dot`, {
-        method: 'POST',
-        headers: {'Content-Type': 'application/octet-stream'},
-        body: readFileSync(dump('every_kind.verbose')),
-      })
-    ).json();
-    const saved = JSON.stringify({gpugraph_snapshot_version: 1, snapshot});
+    const saved = scratchFile('saved.json', '');
+    await daemon.cli([
+      'profile',
+      graphFile(timed),
+      '--device=cpu',
+      '--launches=1',
+      '--save',
+      saved,
+    ]);
     await page.goto(daemon.url);
-    await page.locator('input[type=file]').setInputFiles(scratchFile('saved.json', saved));
-    await nodeBox(page, snapshot.nodes[0].name).waitFor();
-    assert.ok(
-      (await page.locator('.graph-heading').innerText()).includes(`${snapshot.nodes.length} nodes`),
-    );
+    await page.locator('input[type=file]').setInputFiles(saved);
+    await nodeBox(page, MARKUP).waitFor();
+    await section(page, 'Timeline').waitFor();
+    assert.match(await page.locator('.graph-heading').innerText(), /4 nodes/);
   },
 
   async 'a file of another kind is refused in words, and two dumps are compared'({page, daemon}) {
@@ -65,5 +66,12 @@ export const fileCases = {
     await nodeBox(page, 'third').waitFor();
     await view.stop('SIGINT');
     assert.match(await page.getByRole('alert').innerText(), /Lost the daemon/);
+  },
+
+  async 'gpugraph view shows the timings of a saved snapshot'({page, daemon, own}) {
+    const saved = scratchFile('viewed.json', '');
+    await daemon.cli(['profile', example('heat'), '--device=cpu', '--launches=1', '--save', saved]);
+    await page.goto((await own(serve('gpugraph', ['view', saved, '--no-browser']))).url);
+    assert.match(await section(page, 'Profile').innerText(), /one launch/);
   },
 };

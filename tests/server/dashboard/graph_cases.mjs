@@ -94,7 +94,6 @@ export const graphCases = {
 
     await page.goto(`${daemon.url}#/graph?name=${encodeURIComponent(MARKUP)}`);
     await page.getByText(MARKUP).and(page.locator('.placeholder code')).waitFor();
-    assert.equal(await page.locator('main img').count(), 0);
   },
 
   async 'a profile arrives as colour, a critical path and a timeline'({page, daemon}) {
@@ -102,10 +101,10 @@ export const graphCases = {
     await open(page, daemon, 'timed');
     assert.equal(await section(page, 'Timeline').count(), 0);
     await daemon.cli(['profile', 'timed', '--launches', '5']);
-    await section(page, 'Timeline').getByRole('button', {name: 'slow'}).click();
-    assert.equal(await section(page, 'Node').locator('h2').innerText(), 'slow');
-    assert.deepEqual(await titles(page.locator('.row.critical')), ['start', 'slow', 'finish']);
-    assert.match(await nodeBox(page, 'slow').getAttribute('style'), /--heat: 100%/);
+    await section(page, 'Timeline').getByRole('button', {name: MARKUP}).click();
+    assert.equal(await section(page, 'Node').locator('h2').innerText(), MARKUP);
+    assert.deepEqual(await titles(page.locator('.row.critical')), ['start', MARKUP, 'finish']);
+    assert.match(await nodeBox(page, MARKUP).getAttribute('style'), /--heat: 100%/);
 
     await page.getByRole('button', {name: 'Colour by time'}).click();
     await page.locator('.row.hot').first().waitFor({state: 'detached'});
@@ -116,12 +115,14 @@ export const graphCases = {
     await page.goto(`${daemon.url}#/diff`);
     await page.getByRole('combobox', {name: 'Before'}).selectOption('archive/old');
     await page.getByRole('combobox', {name: 'After'}).selectOption('archive/new');
-    await section(page, 'Changes').getByRole('button', {name: 'changed grow'}).click();
+    await section(page, 'Changes')
+      .getByRole('button', {name: `changed ${MARKUP}`})
+      .click();
     await section(page, 'After').locator('.row.lit').waitFor();
     const marked = (side, tone) => titles(section(page, side).locator(`.row.${tone}`));
     assert.deepEqual(await marked('Before', 'removed'), ['bump']);
     assert.deepEqual(await marked('After', 'added'), ['wipe']);
-    assert.deepEqual(await marked('Before', 'lit'), ['grow']);
+    assert.deepEqual(await marked('Before', 'lit'), [MARKUP]);
     assert.match(await section(page, 'Changes').innerText(), /cuGraphExecUpdate should fail/);
   },
 };

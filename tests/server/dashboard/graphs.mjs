@@ -36,15 +36,15 @@ export function tangle(name, count) {
   return {name, edges: 'explicit', nodes};
 }
 
-/** `slow` takes most of the time, beside the quicker `side`. */
+/** The node with markup for its name takes most of the time, beside the quicker `side`. */
 export const timed = {
   name: 'timed',
   edges: 'explicit',
   nodes: [
     kernel('start', 'sleep', [100]),
-    kernel('slow', 'sleep', [60000], ['start']),
+    kernel(MARKUP, 'sleep', [60000], ['start']),
     kernel('side', 'sleep', [100], ['start']),
-    kernel('finish', 'sleep', [100], ['slow', 'side']),
+    kernel('finish', 'sleep', [100], [MARKUP, 'side']),
   ],
 };
 
@@ -56,14 +56,16 @@ export const hostile = {
   nodes: [kernel(MARKUP, 'iota', ['x']), kernel('other & "more"#?', 'fill', [1, 'x'])],
 };
 
+export const faulty = {name: 'faulty', nodes: [kernel(MARKUP, 'fault', [])]};
+
 /** Two revisions of a graph: one node is changed, one removed and one added. */
 export function revisions() {
   const buffers = [{name: 'x', type: 'f32', count: 4}];
   const ramp = kernel('ramp', 'iota', ['x']);
-  const before = [ramp, kernel('grow', 'scale', [2, 'x']), kernel('bump', 'increment', ['x'])];
+  const before = [ramp, kernel(MARKUP, 'scale', [2, 'x']), kernel('bump', 'increment', ['x'])];
   const after = [
     ramp,
-    kernel('grow', 'scale', [3, 'x']),
+    kernel(MARKUP, 'scale', [3, 'x']),
     {name: 'wipe', memset: {buffer: 'x', value: 0}},
   ];
   return [

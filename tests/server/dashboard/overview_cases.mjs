@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import {join} from 'node:path';
 import {nodeBox, section} from './chromium.mjs';
-import {build, example, newSocket, startDaemon} from './daemon.mjs';
+import {build, example, graphFile, newSocket, startDaemon} from './daemon.mjs';
+import {faulty, MARKUP} from './graphs.mjs';
 
 export const overviewCases = {
   async 'the overview gains a graph while it is open'({page, own}) {
@@ -21,7 +22,8 @@ export const overviewCases = {
     await page.getByText('No graph has that in its name').waitFor();
   },
 
-  async 'a GPU shows the values that can be read, and a dash for the others'({page, own}) {
+  async 'a GPU shows the values that can be read, and a dash for the others'({page, own, test}) {
+    if (process.env.GPUGRAPH_HAS_CUDA === '0') return test.skip('This build has no cuda device.');
     const env = {LD_LIBRARY_PATH: join(build, 'share/fake_driver'), CUDA_VISIBLE_DEVICES: '0'};
     await page.goto((await own(startDaemon({env}))).url);
     const row = section(page, 'Devices').getByRole('row', {name: 'cuda:0'});
@@ -29,12 +31,14 @@ export const overviewCases = {
   },
 
   async 'a fault leads to its node in the post-mortem'({page, daemon}) {
-    await daemon.keep(example('crash'), ['--trail'], 1);
+    await daemon.keep(graphFile(faulty), ['--trail'], 1);
     await page.goto(daemon.url);
     await page.getByText('Needs a look').waitFor();
-    await section(page, 'Recent faults').getByRole('link', {name: 'crash'}).click();
-    await nodeBox(page, 'bad').locator('.tag', {hasText: 'fault'}).waitFor();
-    assert.equal(await section(page, 'Node').locator('h2').innerText(), 'bad');
+    await section(page, 'Recent faults').getByText(MARKUP).waitFor();
+    await section(page, 'Recent faults').getByRole('link', {name: 'faulty'}).click();
+    await nodeBox(page, MARKUP).locator('.tag', {hasText: 'fault'}).waitFor();
+    await section(page, 'Findings').getByRole('button', {name: 'error fault'}).waitFor();
+    assert.equal(await section(page, 'Node').locator('h2').innerText(), MARKUP);
   },
 
   async 'it lists the devices of peers, and names a peer that is down'({page, daemon, own}) {
