@@ -30,6 +30,7 @@ struct Benchmark {
 
 std::vector<Benchmark> LaunchBenchmarks();
 std::vector<Benchmark> AnalysisBenchmarks();
+std::vector<Benchmark> FleetBenchmarks();
 
 // The median microseconds of each of `sides`, which take turns in blocks of `block` calls.
 std::vector<double> Medians(int rounds, int block, const std::vector<std::function<void()>>& sides);

@@ -59,6 +59,7 @@ int Main(std::set<std::string> words) {
   const bool json = words.erase("--json") != 0;
   std::vector<Benchmark> benchmarks = LaunchBenchmarks();
   std::ranges::copy(AnalysisBenchmarks(), std::back_inserter(benchmarks));
+  std::ranges::copy(FleetBenchmarks(), std::back_inserter(benchmarks));
   std::string names;
   for (const Benchmark& benchmark : benchmarks) absl::StrAppend(&names, " ", benchmark.name);
   if (!words.empty()) {
