@@ -14,7 +14,8 @@ describe('dashboard', () => {
   let tabs;
   let daemon;
   before(async () => {
-    [browser, daemon] = await Promise.all([launch(chromium), startDaemon()]);
+    daemon = await startDaemon();
+    browser = await launch(chromium);
     tabs = await browser.newContext({viewport: VIEWPORT});
   });
   after(() => Promise.all([browser?.close(), daemon?.stop()]));
