@@ -101,8 +101,7 @@ TEST(Fleets, ListsEveryPageAndTakesAMissingContextAsEmpty) {
   EXPECT_EQ(fleet.List(request).answers.at(0).reply.graphs.size(), 3);
   request.set_parent("contexts/absent");
   EXPECT_EQ(fleet.List(request).answers.at(0).reply.graphs.size(), 0);
-  request.clear_parent();
-  request.set_page_token("\x01");
+  request.set_parent("not/a/context");
   EXPECT_TRUE(absl::IsInvalidArgument(fleet.List(request).refusal));
 }
 
