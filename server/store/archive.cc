@@ -20,7 +20,7 @@ constexpr absl::Duration kSweepPeriod = absl::Minutes(1);
 absl::StatusOr<std::unique_ptr<Archive>> Archive::Open(Options options) {
   std::unique_ptr<Archive> archive(new Archive(std::move(options)));
   const absl::MutexLock lock(&archive->file_mutex_);
-  const absl::Status opened = archive->OpenFile();
+  absl::Status opened = archive->OpenFile();
   if (absl::IsAlreadyExists(opened)) return opened;
   if (!opened.ok()) archive->options_.log(opened.message());
   archive->janitor_ = std::jthread([self = archive.get()] {

@@ -103,7 +103,7 @@ absl::Status Database::Failure(int code, int system_error) const {
   if (code == SQLITE_FULL || (from_system && no_room)) {
     return With(absl::ResourceExhaustedError(absl::StrCat(
                     subject_, " cannot be written, because its disk is full. Nothing in it was ",
-                    "lost. Free some space, or delete snapshots.")),
+                    "lost. Free some space on that disk.")),
                 Detail::kRetry, "yes");
   }
   const std::string cause = from_system ? std::generic_category().message(system_error)

@@ -32,7 +32,8 @@ class LoadedEntries {
     // The two sides of a diff stay, however large they are.
     return ReleaseIf([&](const v1::Graph& graph) {
       nodes += graph.node_count();
-      return ++count > kMaxLoaded || (count > 2 && nodes > kMaxNodes);
+      ++count;
+      return count > kMaxLoaded || (count > 2 && nodes > kMaxNodes);
     });
   }
 
