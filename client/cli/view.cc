@@ -15,6 +15,7 @@ namespace {
 
 // The id keeps a user's text out of the address.
 constexpr absl::string_view kViewedId = "view";
+constexpr absl::string_view kAnyLocalPort = "127.0.0.1:0";
 
 // Returns an errno. In a group of its own, the browser outlives this command's Ctrl-C.
 int OpenBrowser(std::string url) {
@@ -60,6 +61,13 @@ class ViewCommand : public Command {
   }
 
  private:
+  absl::StatusOr<std::unique_ptr<client::PrivateDaemon>> StartDaemon() const {
+    auto daemon = client::PrivateDaemon::Start({"--quiet", "--http=" + http_});
+    if (daemon.ok() || http_ == kAnyLocalPort) return daemon;
+    // The daemon has said why on stderr. An address that it cannot take is bad usage.
+    return Invalid("--http ", Quote(http_), ": ", daemon.status().message());
+  }
+
   // The daemon exits with this process, so Ctrl-C has nothing to clean up.
   absl::StatusOr<std::unique_ptr<client::PrivateDaemon>> Serve(Servers& servers,
                                                                Output& output) const {
@@ -68,7 +76,7 @@ class ViewCommand : public Command {
     // A copy of a snapshot does not hold its fault.
     if (graph.ending) output.Remark(Printable(graph.ending->message()));
     ClearAddresses(graph.snapshot);
-    GG_ASSIGN_OR_RETURN(auto daemon, client::PrivateDaemon::Start({"--quiet", "--http=" + http_}));
+    GG_ASSIGN_OR_RETURN(auto daemon, StartDaemon());
     GG_ASSIGN_OR_RETURN(const client::Client client, client::Client::Connect(daemon->address()));
     GG_RETURN_IF_ERROR(client.UploadSnapshot(AsSaved(graph), std::string(kViewedId)).status());
     daemon->RemoveSocket();
@@ -76,7 +84,7 @@ class ViewCommand : public Command {
   }
 
   std::string graph_;
-  std::string http_ = "127.0.0.1:0";
+  std::string http_{kAnyLocalPort};
   bool no_browser_ = false;
 };
 

@@ -40,6 +40,7 @@ TEST(Usage, AMistakeExitsWith2AndNamesItsCauseInTextAndJson) {
       {{"check", "absent.dot"}, "Cannot read absent.dot"},
       {{"diff", axpy}, "B is required"},
       {{"diff", axpy, "absent.yaml"}, "Cannot read absent.yaml"},
+      {{"view", axpy, "--http", "nowhere"}, "--http `nowhere`"},
       {{"draw", axpy, "--format", "pdf"}, "`pdf` is not svg, png or dot"},
       {{"draw", axpy, "-o", "axpy.pdf"}, "add --format"},
       {{"draw", axpy, "-o", "absent/axpy.dot"}, "Cannot write absent/axpy.dot"},
