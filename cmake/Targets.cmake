@@ -52,13 +52,17 @@ function(gpugraph_library name)
   gpugraph_configure(gpugraph_${name})
 endfunction()
 
+function(gpugraph_link_portably name)
+  # An old-style RPATH also serves the libraries' own dependencies, which a bundle needs.
+  target_link_options(${name} PRIVATE "LINKER:--as-needed,--gc-sections,--disable-new-dtags")
+  set_target_properties(${name} PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
+endfunction()
+
 # gpugraph_program(NAME target...) makes bin/NAME from all of the folder's files.
 function(gpugraph_program name)
   gpugraph_folder_sources(sources)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN})
-  # An old-style RPATH also serves the libraries' own dependencies, which a bundle needs.
-  target_link_options(${name} PRIVATE "LINKER:--as-needed,--disable-new-dtags")
-  set_target_properties(${name} PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
+  gpugraph_link_portably(${name})
   gpugraph_configure(${name})
 endfunction()

@@ -2,9 +2,16 @@ find_package(GTest CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
+# All tests in one program, which takes a fifth of the room in a bundle.
+add_executable(gpugraph-tests)
+target_link_libraries(gpugraph-tests PRIVATE gpugraph_test_support GTest::gmock_main)
+gpugraph_link_portably(gpugraph-tests)
+
 # gpugraph_test(NAME target...) makes bin/NAME_test from the folder's files.
 function(gpugraph_test name)
   gpugraph_program(${name}_test gpugraph_test_support GTest::gmock_main ${ARGN})
+  target_sources(gpugraph-tests PRIVATE $<TARGET_OBJECTS:${name}_test>)
+  target_link_libraries(gpugraph-tests PRIVATE $<TARGET_PROPERTY:${name}_test,LINK_LIBRARIES>)
   # Optimising tests costs more time than it saves.
   target_compile_options(${name}_test PRIVATE -O0)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
