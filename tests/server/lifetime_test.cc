@@ -49,11 +49,15 @@ TEST(Daemon, TellsWaitingCallsWhenItStops) {
   EXPECT_THAT(busy.launch.get(), FailsWith(kFailedPrecondition, "The daemon stopped."));
 }
 
-TEST(Daemon, NeverLoadsCuda) {
+TEST(Daemon, NeverStartsCuda) {
   const Daemon daemon;
   ASSERT_OK(daemon.client->CreateContext());
   const auto maps = ReadFile(absl::StrCat("/proc/", daemon.process->pid(), "/maps"), 64 << 20);
-  EXPECT_FALSE(absl::StrContains(maps.value(), "libcuda.so"));
+  // NVML maps the driver's library to read its version. Starting CUDA maps the device's memory too.
+  if (!absl::StrContains(maps.value(), "libnvidia-ml.so")) {
+    EXPECT_FALSE(absl::StrContains(*maps, "libcuda.so"));
+  }
+  EXPECT_FALSE(absl::StrContains(*maps, "/dev/nvidia-uvm"));
 }
 
 TEST(Daemon, KeepsItsSocketToItsOwnerAndItsAddressesToItself) {

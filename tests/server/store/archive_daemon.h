@@ -20,7 +20,7 @@ nodes:
   - {name: write, kernel: {function: iota, args: [x]}}
   - {name: copy, memcpy: {from: x, to: y}})";
 
-inline constexpr char kFaultingGraph[] = R"(
+inline constexpr char kCopyThenFault[] = R"(
 buffers: [{name: x, type: f32, count: 8}, {name: y, type: f32, count: 8}]
 nodes: [{name: copy, memcpy: {from: x, to: y}}, {name: bad, kernel: {function: fault}}])";
 

@@ -75,7 +75,7 @@ TEST(Archive, AReplacementNeedsRoomOnlyForItselfAndSparesPostMortems) {
   EXPECT_THAT(daemon.Names(), ElementsAre("archive/model"));
   EXPECT_THAT(daemon.Replace("", saved), BlamesField("graph_id"));
 
-  EXPECT_FALSE(daemon.Run(kFaultingGraph).ok());
+  EXPECT_FALSE(daemon.Run(kCopyThenFault).ok());
   const std::string post_mortem = daemon.Names().front();
   EXPECT_THAT(daemon.Replace(std::string(ShortName(post_mortem)), SavedRace()),
               FailsWith(kAlreadyExists, "exists"));
@@ -127,7 +127,7 @@ TEST(Archive, APostMortemOutlivesItsDaemonWithoutAddresses) {
   const TempDir state;
   const ArchiveDaemon first(state, {"--expose-addresses"});
   EXPECT_OK(first.Run(kRacingGraph));
-  EXPECT_FALSE(first.Run(kFaultingGraph, {.mode = v1::LAUNCH_MODE_TRAIL}).ok());
+  EXPECT_FALSE(first.Run(kCopyThenFault, {.mode = v1::LAUNCH_MODE_TRAIL}).ok());
   first.Kill();
 
   const ArchiveDaemon second(state);
@@ -158,7 +158,7 @@ TEST(Archive, KeepsTimeoutsAndLostWorkersButOnlyWithAStateDirectory) {
   EXPECT_EQ(daemon.Entries()[1].context_state(), v1::CONTEXT_STATE_LOST);
 
   const ArchiveDaemon stateless;
-  EXPECT_FALSE(stateless.Run(kFaultingGraph).ok());
+  EXPECT_FALSE(stateless.Run(kCopyThenFault).ok());
   EXPECT_THAT(stateless.Names(), IsEmpty());
 }
 
@@ -168,11 +168,11 @@ TEST(Archive, AtItsLimitPostMortemsGiveWayAndUploadsDoNot) {
   const TempDir state;
   const ArchiveDaemon daemon(state, {"--archive-limit", absl::StrCat(2 * size + 50)});
   ASSERT_OK(daemon.Upload("a", large));
-  EXPECT_FALSE(daemon.Run(kFaultingGraph).ok());
+  EXPECT_FALSE(daemon.Run(kCopyThenFault).ok());
   EXPECT_THAT(daemon.Upload("huge", SavedRace(15'000)), FailsWith(kResourceExhausted, "no room"));
   EXPECT_EQ(daemon.Names().size(), 2);
   ASSERT_OK(daemon.Upload("b", large));
-  EXPECT_FALSE(daemon.Run(kFaultingGraph).ok());
+  EXPECT_FALSE(daemon.Run(kCopyThenFault).ok());
   EXPECT_THAT(daemon.Names(), ElementsAre("archive/a", "archive/b"));
 }
 

@@ -29,7 +29,7 @@ class ArchiveOnDisk : public testing::Test {
     const ArchiveDaemon daemon(state_);
     EXPECT_THAT(daemon.Upload("more"), FailsWith(code, text));
     EXPECT_THAT(daemon.client->Summary("archive/large"), FailsWith(code, text));
-    EXPECT_THAT(daemon.Run(kFaultingGraph), FailsWith(kAborted, "faulted"));
+    EXPECT_THAT(daemon.Run(kCopyThenFault), FailsWith(kAborted, "faulted"));
     EXPECT_OK(daemon.Run(kRacingGraph));
     EXPECT_OK(daemon.client->ListGraphs());
     EXPECT_TRUE(Bytes() == before);
