@@ -34,7 +34,7 @@ TEST(Metrics, CallsAreCountedByMethodAndCode) {
 TEST(Metrics, AGraphsSeriesGoWithItAndItsDevicesTotalsStay) {
   const ScrapedDaemon daemon;
   const client::Context context = daemon.CpuContext("c");
-  ASSERT_OK_AND_ASSIGN(auto graph, context.CreateGraph(Yaml(kRacingGraph)));
+  ASSERT_OK_AND_ASSIGN(auto graph, context.CreateGraph(Yaml(kGraphWithARace)));
   ASSERT_OK(graph.Launch({.repeat = 5}));
   ASSERT_OK(graph.StreamLaunches().Launch());
   ASSERT_OK(graph.Launch({.mode = v1::LAUNCH_MODE_SERIAL}));

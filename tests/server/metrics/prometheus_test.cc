@@ -64,7 +64,7 @@ TEST_F(RealPrometheus, PromtoolPassesThePageWhichHasWhatTheRulesName) {
         << call.method;
   }
   const client::Context context = daemon.CpuContext();
-  ASSERT_OK_AND_ASSIGN(const auto graph, context.CreateGraph(Yaml(kRacingGraph)));
+  ASSERT_OK_AND_ASSIGN(const auto graph, context.CreateGraph(Yaml(kGraphWithARace)));
   ASSERT_OK(graph.Launch());
 
   const TempDir scratch;
@@ -80,7 +80,7 @@ TEST_F(RealPrometheus, EveryQueryOfTheDashboardHasDataAndAFaultRaisesAnAlert) {
   const ScrapedDaemon daemon({.gpus = "0,1"});
   const Prometheus prometheus(daemon);
   const client::Context context = daemon.CpuContext();
-  ASSERT_OK_AND_ASSIGN(const auto graph, context.CreateGraph(Yaml(kRacingGraph)));
+  ASSERT_OK_AND_ASSIGN(const auto graph, context.CreateGraph(Yaml(kGraphWithARace)));
   EXPECT_FALSE(prometheus.HasData("ALERTS{alertname='GpugraphWorkerDied'}"));
   EXPECT_FALSE(daemon.CpuContext().CreateGraph(Yaml(kFaultingGraph))->Launch().ok());
 

@@ -18,7 +18,7 @@ inline constexpr bool kHasFakeGpus = false;
 
 inline constexpr char kIdleGraph[] = "nodes: [{name: idle, empty: {}}]";
 inline constexpr char kFaultingGraph[] = "nodes: [{name: bad, kernel: {function: fault}}]";
-inline constexpr char kRacingGraph[] = R"(
+inline constexpr char kGraphWithARace[] = R"(
 edges: explicit
 buffers: [{name: x, type: f32, count: 8}, {name: y, type: f32, count: 8}]
 nodes:
