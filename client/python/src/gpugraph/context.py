@@ -1,0 +1,168 @@
+"""A worker process on one device, which holds buffers, modules and graphs."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from gpugraph import _values, v1
+from gpugraph._connection import Connection
+from gpugraph._handle import Handle
+from gpugraph._values import Number, Size, Time
+from gpugraph.buffer import Buffer, convert
+from gpugraph.graph import Graph
+from gpugraph.module import Module
+
+MemoryKind = Literal["device", "host", "array"]
+
+
+class Context(Handle):
+    """It ends with its `with` block, with `delete`, or when its lease runs out."""
+
+    def __init__(self, connection: Connection, context: v1.Context, *, owned: bool) -> None:
+        super().__init__(connection, context.name, owned=owned)
+        self.device: v1.Device = context.device
+
+    def zeros(
+        self,
+        name: str,
+        shape: Size,
+        dtype: DTypeLike = np.float32,
+        *,
+        memory: MemoryKind = "device",
+    ) -> Buffer:
+        """A new buffer of zeros."""
+        sizes = _values.dimensions(shape)
+        if any(size < 1 for size in sizes):
+            raise ValueError(f"A buffer cannot have the shape {sizes}.")
+        spec = v1.BufferSpec(
+            name=name,
+            type=_values.data_type(dtype),
+            count=math.prod(sizes),
+            memory=_values.enum_name(v1.MemoryKind, memory),
+            shape=reversed(sizes) if memory == "array" else None,
+        )
+        request = v1.CreateBufferRequest(parent=self.resource_name, buffer=spec)
+        made = self._connection.call(request, v1.CreateBufferResponse).buffer
+        return Buffer(self._connection, made, owned=True, shape=sizes)
+
+    def create_buffer(
+        self,
+        name: str,
+        data: ArrayLike,
+        dtype: DTypeLike | None = None,
+        *,
+        memory: MemoryKind = "device",
+    ) -> Buffer:
+        """A new buffer with a copy of `data`, in its shape and, by default, its type."""
+        kind = _values.data_type(np.asarray(data).dtype if dtype is None else dtype)
+        values = convert(data, _values.DTYPES[kind])
+        buffer = self.zeros(name, values.shape, values.dtype, memory=memory)
+        buffer.write(values)
+        return buffer
+
+    def buffers(self) -> dict[str, Buffer]:
+        """Those that it has, by name."""
+        request = v1.ListBuffersRequest(parent=self.resource_name)
+        pages = self._connection.pages(request, v1.ListBuffersResponse)
+        found = (Buffer(self._connection, b, owned=False) for page in pages for b in page.buffers)
+        return {buffer.name: buffer for buffer in found}
+
+    def create_module(
+        self,
+        name: str,
+        source: str | None = None,
+        *,
+        ptx: str | None = None,
+        cubin: bytes | None = None,
+        options: Sequence[str] = (),
+        templates: Sequence[str] = (),
+    ) -> Module:
+        """Loads CUDA C++, PTX or a cubin. `templates` are those to instantiate."""
+        if sum(code is not None for code in (source, ptx, cubin)) != 1:
+            raise TypeError("Give exactly one of `source`, `ptx` and `cubin`.")
+        spec = v1.ModuleSpec(
+            name=name,
+            source=source,
+            ptx=ptx,
+            cubin=cubin,
+            options=_texts(options),
+            templates=_texts(templates),
+        )
+        request = v1.CreateModuleRequest(parent=self.resource_name, module=spec)
+        made = self._connection.call(request, v1.CreateModuleResponse).module
+        return Module(self._connection, made, owned=True)
+
+    def check_module(self, source: str, *, options: Sequence[str] = ()) -> v1.CheckModuleResponse:
+        """Compiles without loading. The reply has the whole log, even after an error."""
+        spec = v1.ModuleSpec(name="source", source=source, options=_texts(options))
+        request = v1.CheckModuleRequest(parent=self.resource_name, module=spec)
+        return self._connection.call(request, v1.CheckModuleResponse)
+
+    def modules(self) -> dict[str, Module]:
+        """Those that it has, by name."""
+        request = v1.ListModulesRequest(parent=self.resource_name)
+        pages = self._connection.pages(request, v1.ListModulesResponse)
+        found = (Module(self._connection, m, owned=False) for page in pages for m in page.modules)
+        return {module.name: module for module in found}
+
+    def create_graph(
+        self,
+        name: str,
+        nodes: Iterable[v1.Node] = (),
+        *,
+        variables: Mapping[str, Number] | None = None,
+        conditions: Mapping[str, int] | None = None,
+        buffers: Iterable[v1.BufferSpec] = (),
+        edges: Literal["inferred", "explicit"] = "inferred",
+    ) -> Graph:
+        """`conditions` maps names to defaults. Nodes may use any buffer of the context."""
+        spec = v1.GraphSpec(
+            name=name,
+            nodes=nodes,
+            variables=_values.variables(variables, keep_type=True),
+            conditions=[
+                v1.Condition(name=condition, default_value=int(default))
+                for condition, default in (conditions or {}).items()
+            ],
+            buffers=buffers,
+            edge_mode=_values.enum_name(v1.EdgeMode, edges),
+        )
+        request = v1.CreateGraphRequest(parent=self.resource_name, graph=spec)
+        made = self._connection.call(request, v1.CreateGraphResponse).graph
+        return Graph(self._connection, made.name, owned=True, revision=made.revision)
+
+    def get_launch(self, request_id: str) -> v1.LaunchResult:
+        """The result of an earlier launch. It raises that launch's error."""
+        request = v1.GetLaunchRequest(parent=self.resource_name, request_id=request_id)
+        return self._connection.call(request, v1.GetLaunchResponse).result
+
+    def info(self) -> v1.Context:
+        """Its state, and after it has ended, how."""
+        request = v1.GetContextRequest(name=self.resource_name)
+        return self._connection.call(request, v1.GetContextResponse).context
+
+    def usage(self) -> v1.Usage:
+        request = v1.GetUsageRequest(name=self.resource_name)
+        return self._connection.call(request, v1.GetUsageResponse).usage
+
+    def trim_graph_memory(self) -> v1.Usage:
+        request = v1.TrimGraphMemoryRequest(name=self.resource_name)
+        return self._connection.call(request, v1.TrimGraphMemoryResponse).usage
+
+    def renew(self, lease: Time | None = None) -> None:
+        request = v1.RenewContextRequest(name=self.resource_name, lease=_values.duration(lease))
+        self._connection.call(request, v1.RenewContextResponse)
+
+    def delete(self, *, discard_post_mortem: bool = False) -> None:
+        """Kills its worker. If it had ended already, its post-mortem stays by default."""
+        request = v1.DeleteContextRequest(
+            name=self.resource_name, discard_post_mortem=discard_post_mortem
+        )
+        self._connection.call(request, v1.DeleteContextResponse)
+
+
+def _texts(texts: Sequence[str]) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts

@@ -1,0 +1,120 @@
+"""The exceptions for a call that fails, with the details that the daemon sent."""
+
+import grpc
+
+from gpugraph import _schema
+
+_DETAILS = _schema.load("gpugraph.internal")
+
+
+class Error(Exception):
+    """A call failed. A detail that is not known is None."""
+
+    code: str = "UNKNOWN"
+    """gRPC's name for the status, such as "INVALID_ARGUMENT"."""
+    reason: str | None = None
+    """The daemon's word for programs, such as "KERNEL_FAULT"."""
+    node: str | None = None
+    """The node at fault. After a fault or a hang it is known only for a trail."""
+    field: str | None = None
+    """The request's field at fault, such as "graph.nodes[2].kernel.args[1]"."""
+    cuda_error: str | None = None
+    driver_log: str | None = None
+    retryable: bool = False
+    """Whether the same call may succeed later."""
+
+
+class InvalidArgumentError(Error, ValueError):
+    """The request is wrong, and nothing changed."""
+
+
+class CompileError(InvalidArgumentError):
+    """A module does not compile. `Context.check_module` gives the whole log."""
+
+
+class NotFoundError(Error, LookupError):
+    """A name is unknown."""
+
+
+class AlreadyExistsError(Error):
+    """A name is taken."""
+
+
+class FailedPreconditionError(Error):
+    """The device lacks a feature, or the thing is in use."""
+
+
+class ContextEndedError(FailedPreconditionError):
+    """The context takes no more calls. `Context.info` says how it ended."""
+
+
+class KernelFaultError(ContextEndedError):
+    """A kernel faulted in this launch."""
+
+
+class LaunchTimeoutError(ContextEndedError):
+    """This launch passed its timeout."""
+
+
+class RevisionMismatchError(Error):
+    """The graph is not at the revision that an edit expected."""
+
+
+class ResourceExhaustedError(Error):
+    """Device memory has run out, or a limit was reached."""
+
+
+class AccessError(Error, PermissionError):
+    """The daemon does not know the caller, or does not allow it this call."""
+
+
+class UnavailableError(Error, ConnectionError):
+    """The daemon cannot be reached, or is stopping."""
+
+
+class DeadlineExceededError(Error, TimeoutError):
+    """The client stopped waiting. The daemon may still carry the call out."""
+
+
+_BY_REASON: dict[str | None, type[Error]] = {
+    "COMPILE_FAILED": CompileError,
+    "CONTEXT_ENDED": ContextEndedError,
+    "KERNEL_FAULT": KernelFaultError,
+    "LAUNCH_TIMEOUT": LaunchTimeoutError,
+    "REVISION_MISMATCH": RevisionMismatchError,
+}
+_BY_CODE: dict[str, type[Error]] = {
+    "ALREADY_EXISTS": AlreadyExistsError,
+    "DEADLINE_EXCEEDED": DeadlineExceededError,
+    "FAILED_PRECONDITION": FailedPreconditionError,
+    "INVALID_ARGUMENT": InvalidArgumentError,
+    "NOT_FOUND": NotFoundError,
+    "OUT_OF_RANGE": InvalidArgumentError,
+    "PERMISSION_DENIED": AccessError,
+    "RESOURCE_EXHAUSTED": ResourceExhaustedError,
+    "UNAUTHENTICATED": AccessError,
+    "UNAVAILABLE": UnavailableError,
+}
+
+
+def _make(code: str, message: str, reason: str | None = None) -> Error:
+    error = _BY_REASON.get(reason, _BY_CODE.get(code, Error))(message)
+    error.code, error.reason = code, reason
+    return error
+
+
+def _from_grpc(failure: grpc.RpcError, address: str) -> Error:
+    code = failure.code().name
+    trailer = dict(failure.trailing_metadata() or ()).get("grpc-status-details-bin", b"")
+    details = {
+        detail.type_url.rpartition(".")[2]: detail.value
+        for detail in _DETAILS["RpcStatus"].FromString(trailer).details
+    }
+    if "ErrorInfo" not in details:  # gRPC's own failure, which does not say whom it called
+        return _make(code, f"The call to gpugraphd at {address} failed: {failure.details()}")
+    info = _DETAILS["ErrorInfo"].FromString(details["ErrorInfo"])
+    error = _make(code, failure.details(), info.reason)
+    for key in ("node", "field", "cuda_error", "driver_log"):
+        setattr(error, key, info.metadata.get(key))
+    error.retryable = "RetryInfo" in details
+    return error
