@@ -82,13 +82,24 @@ std::vector<Flag> SharedFlags(Invocation& invocation) {
     for (const std::string& host : hosts) GG_RETURN_IF_ERROR(add_server(host));
     return absl::OkStatus();
   };
-  return {{"--server", "ADDRESS",
-           "The daemon, as unix:PATH or HOST:PORT. For a fleet it repeats, or is dns:NAME:PORT",
-           add_server, /*repeats=*/true},
-          {"--hosts", "FILE", "A file with one ADDRESS on each line", add_hosts, /*repeats=*/true},
-          {"--deadline", "TIME", "How long a fleet has to answer (2s), or a server to connect (5s)",
-           Into(invocation.deadline)},
-          {"--json", "", "Print one JSON object", [](const auto&) { return absl::OkStatus(); }}};
+  client::Credentials& credentials = invocation.credentials;
+  return {
+      {"--server", "ADDRESS",
+       "The daemon, as unix:PATH or HOST:PORT. For a fleet it repeats, or is dns:NAME:PORT",
+       add_server, /*repeats=*/true},
+      {"--hosts", "FILE", "A file with one ADDRESS on each line", add_hosts, /*repeats=*/true},
+      {"--deadline", "TIME", "How long a fleet has to answer (2s), or a server to connect (5s)",
+       Into(invocation.deadline)},
+      {"--token-file", "FILE", "Holds the token to send", Into(credentials.token_file)},
+      {"--tls", "", "Use TLS, as each --tls-* flag does too", Into(credentials.tls)},
+      {"--tls-ca", "FILE", "Trust these authorities, not the system's", Into(credentials.tls_ca)},
+      {"--tls-cert", "FILE", "A client certificate", Into(credentials.tls_cert)},
+      {"--tls-key", "FILE", "Its key", Into(credentials.tls_key)},
+      {"--tls-server-name", "NAME", "The name in the daemon's certificate",
+       Into(credentials.tls_server_name)},
+      {"--insecure", "", "Send the token beyond loopback even without TLS",
+       Into(credentials.insecure)},
+      {"--json", "", "Print one JSON object", [](const auto&) { return absl::OkStatus(); }}};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct Invocation {
   std::string help;
   std::vector<std::string> servers;
   std::optional<absl::Duration> deadline;
+  client::Credentials credentials = client::Credentials::FromEnvironment();
 };
 
 absl::StatusOr<Invocation> ParseCommandLine(const std::vector<std::string>& arguments);

@@ -24,6 +24,7 @@ absl::StatusOr<std::vector<Answer<Reply>>> AskAll(Servers& servers, Output& outp
   output.json().Set("unreachable", Json::Array());
   GG_ASSIGN_OR_RETURN(const client::Fleet fleet, servers.AsFleet());
   client::Answers<Reply> all = ask(fleet);
+  servers.SetDnsNames(std::move(all.dns_names));
   const absl::Status status = ReportUnreachable(all.unreachable, !all.answers.empty(), output);
   // A daemon that sent an error was reached, and the exit status should say so.
   if (!status.ok()) return all.refusal.ok() ? status : all.refusal;

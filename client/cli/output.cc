@@ -19,7 +19,8 @@ enum ExitStatus : uint8_t { kFine = 0, kBadNews = 1, kBadInput = 2, kUnreachable
 ExitStatus ExitStatusOf(const absl::Status& failure) {
   if (IsUnreachable(failure)) return kUnreachable;
   const bool bad_input = absl::IsInvalidArgument(failure) || absl::IsNotFound(failure) ||
-                         absl::IsOutOfRange(failure) || absl::IsAlreadyExists(failure);
+                         absl::IsOutOfRange(failure) || absl::IsAlreadyExists(failure) ||
+                         absl::IsUnauthenticated(failure) || absl::IsPermissionDenied(failure);
   return bad_input ? kBadInput : kBadNews;
 }
 

@@ -34,7 +34,7 @@ absl::StatusOr<client::Fleet> Servers::AsFleet() {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
-  client::FleetOptions options;
+  client::FleetOptions options{.credentials = credentials_};
   options.timeout = deadline_.value_or(options.timeout);
   return client::Fleet::Of(addresses_, options);
 }
@@ -42,6 +42,11 @@ absl::StatusOr<client::Fleet> Servers::AsFleet() {
 void Servers::Choose(const std::string& address) {
   const absl::MutexLock lock(&mutex_);
   chosen_ = address;
+}
+
+void Servers::SetDnsNames(std::map<std::string, std::string> names) {
+  const absl::MutexLock lock(&mutex_);
+  dns_names_ = std::move(names);
 }
 
 absl::StatusOr<client::Client> Servers::Connect() {
@@ -57,7 +62,10 @@ absl::StatusOr<client::Client> Servers::Connect() {
     return Invalid("This command takes one server. Only devices, select, list and run --select ",
                    "take several.");
   }
-  client::ConnectOptions options;
+  client::ConnectOptions options{.credentials = credentials_};
+  if (credentials_.UsesTls() && credentials_.tls_server_name.empty()) {
+    options.credentials.tls_server_name = dns_names_[chosen_];
+  }
   options.connect_timeout = deadline_.value_or(options.connect_timeout);
   GG_ASSIGN_OR_RETURN(client_, client::Client::Connect(chosen_, options));
   return *client_;

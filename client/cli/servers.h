@@ -1,6 +1,7 @@
 // The daemons that a command talks to, and what it must not leave behind on them.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,8 +19,11 @@ namespace gpugraph::cli {
 
 class Servers {
  public:
-  Servers(std::vector<std::string> addresses, std::optional<absl::Duration> deadline)
-      : addresses_(std::move(addresses)), deadline_(deadline) {}
+  Servers(std::vector<std::string> addresses, std::optional<absl::Duration> deadline,
+          client::Credentials credentials)
+      : addresses_(std::move(addresses)),
+        deadline_(deadline),
+        credentials_(std::move(credentials)) {}
 
   // Those of --server and --hosts.
   const std::vector<std::string>& addresses() const { return addresses_; }
@@ -32,6 +36,8 @@ class Servers {
   absl::StatusOr<client::Fleet> AsFleet();
   // Makes Connect take this one of a fleet's daemons.
   void Choose(const std::string& address);
+  // The names under which a query found them, for TLS to check.
+  void SetDnsNames(std::map<std::string, std::string> names);
 
   // The one that --server names, or else a private daemon, which the first call starts.
   absl::StatusOr<client::Client> Connect();
@@ -47,11 +53,13 @@ class Servers {
  private:
   const std::vector<std::string> addresses_;
   const std::optional<absl::Duration> deadline_;
+  const client::Credentials credentials_;
   // Held while something is being made, so that Close cannot miss it.
   absl::Mutex mutex_;
   std::unique_ptr<client::PrivateDaemon> daemon_ ABSL_GUARDED_BY(mutex_);
   std::optional<client::Client> client_ ABSL_GUARDED_BY(mutex_);
   std::optional<client::Context> context_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, std::string> dns_names_ ABSL_GUARDED_BY(mutex_);
   std::string chosen_ ABSL_GUARDED_BY(mutex_);
   bool keep_ ABSL_GUARDED_BY(mutex_) = false;
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;

@@ -1,6 +1,7 @@
 #include "client/cpp/client.h"
 
 #include "client/cpp/diagnostics.h"
+#include "client/cpp/dialer.h"
 #include "client/cpp/unreachable.h"
 #include "core/base/duration.h"
 
@@ -8,13 +9,17 @@ namespace gpugraph::client {
 
 absl::StatusOr<Client> Client::Connect(const std::string& address, const ConnectOptions& options) {
   GG_RETURN_IF_ERROR(CheckAddress(address));
-  auto connection = std::make_shared<const Connection>(address, options.call_timeout);
+  GG_ASSIGN_OR_RETURN(const Dialer dialer, Dialer::For({address}, options.credentials));
+  GG_ASSIGN_OR_RETURN(auto channel, dialer.Dial(address));
+  auto connection =
+      std::make_shared<const Connection>(address, std::move(channel), options.call_timeout);
   // A real call fails as soon as the connection does, and says why. WaitForConnected does neither.
   v1::ListContextsRequest probe;
   probe.set_page_size(1);
   const absl::Status status =
       connection->Call(&DiagnosticStub::ListContexts, probe, options.connect_timeout).status();
   if (status.ok()) return Client(std::move(connection));
+  if (absl::IsUnauthenticated(status)) return status;
   return absl::UnavailableError(CannotReach(address, status, options.connect_timeout));
 }
 

@@ -12,6 +12,7 @@
 #include "absl/time/time.h"
 #include "client/cpp/connection.h"
 #include "client/cpp/context.h"
+#include "client/cpp/credentials.h"
 #include "client/cpp/graph_builder.h"
 #include "client/cpp/watch.h"
 
@@ -22,6 +23,7 @@ struct ConnectOptions {
   absl::Duration connect_timeout = absl::Seconds(5);
   // For each later call. It only stops the waiting.
   absl::Duration call_timeout = absl::InfiniteDuration();
+  Credentials credentials = Credentials::FromEnvironment();
 };
 
 struct ContextOptions {
@@ -35,7 +37,8 @@ struct ContextOptions {
 // One daemon. Copies share a connection, which lasts as long as any handle. Thread-safe.
 class Client {
  public:
-  // `address` is unix:PATH or HOST:PORT. UNAVAILABLE if no gpugraphd answers there.
+  // `address` is unix:PATH or HOST:PORT. UNAVAILABLE if no gpugraphd answers there, and
+  // UNAUTHENTICATED if it does not let these credentials read.
   static absl::StatusOr<Client> Connect(const std::string& address,
                                         const ConnectOptions& options = {});
 

@@ -10,7 +10,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
-#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/wire_status.h"
 
@@ -22,18 +21,6 @@ bool IsHost(absl::string_view host) {
   return !host.empty() && std::all_of(host.begin(), host.end(), [&](char c) {
     return absl::ascii_isalnum(c) || absl::StrContains(ipv6 ? ":." : "-._", c);
   });
-}
-
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
-  arguments.SetMaxSendMessageSize(kMaxMessageBytes);
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  // Otherwise a new channel inherits an old one's back-off from a daemon that has since come up.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  // Without a scheme, a host that is called "dns" or "xds" would be taken for one.
-  const std::string target = absl::StartsWith(address, "unix:") ? address : "dns:///" + address;
-  return grpc::CreateCustomChannel(target, grpc::InsecureChannelCredentials(), arguments);
 }
 
 }  // namespace
@@ -62,10 +49,11 @@ absl::Status CheckAddress(absl::string_view address) {
   return Invalid(Quote(address), " is not an address. Write unix:PATH or HOST:PORT.");
 }
 
-Connection::Connection(std::string address, absl::Duration call_timeout)
+Connection::Connection(std::string address, std::shared_ptr<grpc::Channel> channel,
+                       absl::Duration call_timeout)
     : address_(std::move(address)),
       call_timeout_(call_timeout),
-      channel_(OpenChannel(address_)),
+      channel_(std::move(channel)),
       stubs_(v1::ArchiveService::NewStub(channel_), v1::DeviceService::NewStub(channel_),
              v1::DiagnosticService::NewStub(channel_), v1::GraphService::NewStub(channel_)) {}
 

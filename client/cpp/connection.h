@@ -36,8 +36,9 @@ absl::Status CheckAddress(absl::string_view address);
 // Thread-safe.
 class Connection {
  public:
-  // `address` has passed CheckAddress. Nothing is sent until the first call.
-  Connection(std::string address, absl::Duration call_timeout);
+  // `channel` leads to `address`.
+  Connection(std::string address, std::shared_ptr<grpc::Channel> channel,
+             absl::Duration call_timeout);
 
   const std::string& address() const { return address_; }
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }

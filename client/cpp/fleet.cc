@@ -22,7 +22,8 @@ using Lookup = std::future<absl::StatusOr<std::vector<std::string>>>;
 // One address in one query.
 struct Target {
   std::string address;
-  // Why a dns: name gave no address, or empty.
+  std::string dns_name;
+  // Why it cannot be called, or empty.
   std::string failure;
   std::optional<Connection> connection;
   absl::Status status;
@@ -71,7 +72,7 @@ std::vector<Target> TargetsOf(const std::vector<std::string>& hosts, const Fleet
     } else if (const auto addresses = AwaitAddresses(lookups[host], dns->port, deadline);
                addresses.ok()) {
       for (const std::string& address : *addresses) {
-        if (seen.insert(address).second) targets.emplace_back().address = address;
+        if (seen.insert(address).second) targets.push_back({address, dns->name});
       }
     } else {
       targets.emplace_back().address = host;
@@ -85,13 +86,18 @@ std::vector<Target> TargetsOf(const std::vector<std::string>& hosts, const Fleet
 // Calls `start(queue, target, reply, alone)` for each target, and collects what that fills in.
 template <typename Reply, typename Start>
 Answers<Reply> AskAll(const std::vector<std::string>& hosts, const FleetOptions& options,
-                      const Start& start) {
+                      const Dialer& dialer, const Start& start) {
   CallQueue queue(absl::Now() + options.timeout);
   std::vector<Target> targets = TargetsOf(hosts, options);
   std::vector<Reply> replies(targets.size());
   for (size_t i = 0; i < targets.size(); ++i) {
     if (!targets[i].failure.empty()) continue;
-    targets[i].connection.emplace(targets[i].address, options.timeout);
+    auto channel = dialer.Dial(targets[i].address, targets[i].dns_name);
+    if (!channel.ok()) {
+      targets[i].failure = std::string(channel.status().message());
+      continue;
+    }
+    targets[i].connection.emplace(targets[i].address, *std::move(channel), options.timeout);
     start(queue, targets[i], replies[i], targets.size() == 1);
   }
   queue.Finish();
@@ -113,6 +119,7 @@ Answers<Reply> AskAll(const std::vector<std::string>& hosts, const FleetOptions&
           {target.address, CannotReach(target.address, target.status, options.timeout)});
     } else if (target.daemon_id.empty() || daemons.insert(target.daemon_id).second) {
       all.answers.push_back({target.address, std::move(replies[i])});
+      if (!target.dns_name.empty()) all.dns_names[target.address] = target.dns_name;
     }
   }
   return all;
@@ -121,14 +128,17 @@ Answers<Reply> AskAll(const std::vector<std::string>& hosts, const FleetOptions&
 // For the calls whose reply says who answered.
 template <typename Request, typename Reply>
 Answers<Reply> AskDevices(const std::vector<std::string>& hosts, const FleetOptions& options,
-                          AsyncMethod<DeviceStub, Request, Reply> method, const Request& request) {
-  return AskAll<Reply>(hosts, options, [&](CallQueue& queue, Target& target, Reply& reply, bool) {
-    queue.Start(*target.connection, method, request, [&target, &reply](absl::StatusOr<Reply> got) {
-      target.status = got.status();
-      if (got.ok()) reply = *std::move(got);
-      target.daemon_id = reply.daemon().id();
-    });
-  });
+                          const Dialer& dialer, AsyncMethod<DeviceStub, Request, Reply> method,
+                          const Request& request) {
+  return AskAll<Reply>(hosts, options, dialer,
+                       [&](CallQueue& queue, Target& target, Reply& reply, bool) {
+                         queue.Start(*target.connection, method, request,
+                                     [&target, &reply](absl::StatusOr<Reply> got) {
+                                       target.status = got.status();
+                                       if (got.ok()) reply = *std::move(got);
+                                       target.daemon_id = reply.daemon().id();
+                                     });
+                       });
 }
 
 template <typename Request, typename Page, typename Item>
@@ -160,17 +170,23 @@ void AskIdentity(CallQueue& queue, Target& target) {
 
 absl::StatusOr<Fleet> Fleet::Of(std::vector<std::string> hosts, FleetOptions options) {
   for (const std::string& host : hosts) GG_RETURN_IF_ERROR(CheckHost(host));
-  return Fleet(std::move(hosts), std::move(options));
+  GG_ASSIGN_OR_RETURN(Dialer dialer, Dialer::For(hosts, options.credentials));
+  return Fleet(std::move(hosts), std::move(options), std::move(dialer));
+}
+
+Dialer Fleet::FreshDialer() const {
+  return Dialer::For(hosts_, options_.credentials).value_or(dialer_);
 }
 
 Answers<v1::ListDevicesResponse> Fleet::ListDevices() const {
-  return AskDevices(hosts_, options_, &DeviceStub::AsyncListDevices, v1::ListDevicesRequest());
+  return AskDevices(hosts_, options_, FreshDialer(), &DeviceStub::AsyncListDevices,
+                    v1::ListDevicesRequest());
 }
 
 Answers<v1::SelectDeviceResponse> Fleet::SelectDevice(const v1::Requirements& minimums) const {
   v1::SelectDeviceRequest request;
   *request.mutable_requirements() = minimums;
-  return AskDevices(hosts_, options_, &DeviceStub::AsyncSelectDevice, request);
+  return AskDevices(hosts_, options_, FreshDialer(), &DeviceStub::AsyncSelectDevice, request);
 }
 
 Answers<Holdings> Fleet::List(const v1::ListGraphsRequest& request) const {
@@ -181,7 +197,7 @@ Answers<Holdings> Fleet::List(const v1::ListGraphsRequest& request) const {
              &v1::ListGraphsResponse::graphs, held.graphs);
     if (!alone) AskIdentity(queue, target);
   };
-  return AskAll<Holdings>(hosts_, options_, start);
+  return AskAll<Holdings>(hosts_, options_, FreshDialer(), start);
 }
 
 std::vector<Answer<v1::Device>> RankedMatches(

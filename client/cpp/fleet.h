@@ -1,12 +1,14 @@
 // One question put to many daemons at once. docs/fleet.md is its guide.
 #pragma once
 
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "client/cpp/dialer.h"
 #include "client/cpp/hosts.h"
 #include "gpugraph/v1/device_service.pb.h"
 #include "gpugraph/v1/diagnostic_service.pb.h"
@@ -18,6 +20,7 @@ struct FleetOptions {
   absl::Duration timeout = absl::Seconds(2);
   // It runs on a thread of its own, which may outlive the query and the fleet.
   Resolver resolver = SystemResolver;
+  Credentials credentials = Credentials::FromEnvironment();
 };
 
 template <typename Reply>
@@ -45,13 +48,15 @@ struct Answers {
   std::vector<Unreachable> unreachable;
   // The first error that a daemon itself sent, if any. That daemon is in `unreachable`.
   absl::Status refusal;
+  // For each server that came from dns:NAME:PORT, its NAME, which is the `tls_server_name` to use.
+  std::map<std::string, std::string> dns_names;
 };
 
 // Each query looks up names and connects afresh, so a fleet follows hosts that come and go. It runs
 // on the calling thread. Thread-safe.
 class Fleet {
  public:
-  // Fails only if a host does not pass CheckHost.
+  // Fails only if a host does not pass CheckHost, or the credentials cannot be read.
   static absl::StatusOr<Fleet> Of(std::vector<std::string> hosts, FleetOptions options = {});
 
   Answers<v1::ListDevicesResponse> ListDevices() const;
@@ -61,11 +66,15 @@ class Fleet {
   Answers<Holdings> List(const v1::ListGraphsRequest& request = {}) const;
 
  private:
-  Fleet(std::vector<std::string> hosts, FleetOptions options)
-      : hosts_(std::move(hosts)), options_(std::move(options)) {}
+  Fleet(std::vector<std::string> hosts, FleetOptions options, Dialer dialer)
+      : hosts_(std::move(hosts)), options_(std::move(options)), dialer_(std::move(dialer)) {}
+
+  // With the files as they are now, since a fleet may outlast a certificate.
+  Dialer FreshDialer() const;
 
   std::vector<std::string> hosts_;
   FleetOptions options_;
+  Dialer dialer_;
 };
 
 // Every host's matches, best first. Equal devices keep the order of their hosts.

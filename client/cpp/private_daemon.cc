@@ -52,7 +52,7 @@ size_t CountFlag(const std::vector<std::string>& flags, absl::string_view name) 
 
 // Returns the wait status.
 int Terminate(pid_t pid) {
-  kill(pid, SIGTERM);
+  kill(pid, SIGINT);
   const absl::Time deadline = absl::Now() + kStopTimeout;
   int status = 0;
   while (waitpid(pid, &status, WNOHANG) == 0) {

@@ -42,7 +42,7 @@ class PrivateDaemon {
   void RemoveSocket();
   // Blocks until the daemon exits by itself.
   void Wait() const;
-  // Sends SIGTERM, waits, and removes the directory. Fails unless the daemon exits with status 0.
+  // Stops it without draining, and removes the directory. Fails unless it exits with status 0.
   absl::Status Stop();
 
  private:
