@@ -28,6 +28,7 @@ ContextRecord::ContextRecord(std::string name, v1::Device device, absl::Duration
 v1::Context ContextRecord::Describe() const {
   const absl::ReaderMutexLock lock(&mutex_);
   v1::Context context = context_;
+  context.set_owner(owner_);
   *context.mutable_lease() = ToProto(lease_);
   if (end_.ok()) {
     *context.mutable_expire_time() =

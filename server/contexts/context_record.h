@@ -30,6 +30,10 @@ class ContextRecord {
   DeviceTally& tally() const { return tally_; }
   v1::Context Describe() const;
 
+  const std::string& owner() const { return owner_; }
+  // Before any other thread can see the record.
+  void SetOwner(std::string owner) { owner_ = std::move(owner); }
+
   void SetReady(uint32_t worker_pid);
   void Renew(std::optional<absl::Duration> lease = std::nullopt);
   absl::Duration lease() const;
@@ -53,6 +57,7 @@ class ContextRecord {
   const std::string name_;
   const v1::Device device_;
   DeviceTally& tally_;
+  std::string owner_;
   std::atomic<bool> ended_ = false;
 
   mutable absl::Mutex mutex_;

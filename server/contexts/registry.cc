@@ -36,8 +36,9 @@ bool IsReadable(GraphRecord& graph) {
   return *answer;
 }
 
-void Registry::Create(const v1::CreateContextRequest& request, Created created) {
-  absl::StatusOr<std::shared_ptr<Context>> admitted = Admit(request);
+void Registry::Create(const v1::CreateContextRequest& request, const std::string& owner,
+                      Created created) {
+  absl::StatusOr<std::shared_ptr<Context>> admitted = Admit(request, owner);
   if (!admitted.ok()) return created(admitted.status());
   std::thread([this, context = *std::move(admitted), created = std::move(created)]() mutable {
     context->WhenGone([&] { Retire(context); });
@@ -51,7 +52,8 @@ void Registry::Create(const v1::CreateContextRequest& request, Created created) 
   }).detach();
 }
 
-absl::StatusOr<std::shared_ptr<Context>> Registry::Admit(const v1::CreateContextRequest& request) {
+absl::StatusOr<std::shared_ptr<Context>> Registry::Admit(const v1::CreateContextRequest& request,
+                                                         const std::string& owner) {
   const std::string id = request.context_id().empty() ? RandomId() : request.context_id();
   GG_RETURN_IF_ERROR_IN(CheckId(id, "context"), "context_id");
   GG_ASSIGN_OR_RETURN(const absl::Duration lease,
@@ -73,6 +75,7 @@ absl::StatusOr<std::shared_ptr<Context>> Registry::Admit(const v1::CreateContext
   }
   DeviceTally& tally = tallies_.Of(device.id());
   GG_ASSIGN_OR_RETURN(auto context, Context::Create(name, std::move(device), lease, tally));
+  context->record().SetOwner(owner);
   if (held != contexts_.end()) Forget(*held->second);
   ++threads_;
   return contexts_[name] = context;

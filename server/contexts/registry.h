@@ -59,7 +59,7 @@ class Registry {
   DeviceTallies& tallies() { return tallies_; }
 
   // It blocks as Devices does. A new context takes the place of an ended one of the same name.
-  void Create(const v1::CreateContextRequest& request, Created created);
+  void Create(const v1::CreateContextRequest& request, const std::string& owner, Created created);
   void Delete(const v1::DeleteContextRequest& request, Done done);
   // Ends every context, takes no more, and waits until all workers are gone.
   void Close();
@@ -81,7 +81,8 @@ class Registry {
   absl::Status CheckParent(const std::string& parent) const;
 
  private:
-  absl::StatusOr<std::shared_ptr<Context>> Admit(const v1::CreateContextRequest& request);
+  absl::StatusOr<std::shared_ptr<Context>> Admit(const v1::CreateContextRequest& request,
+                                                 const std::string& owner);
   void Retire(const std::shared_ptr<Context>& context);
   void Forget(const Context& context) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<FoundGraph> FindGraphById(absl::string_view id) const;

@@ -2,18 +2,67 @@
 
 #include <CLI/CLI.hpp>
 
+#include "server/daemon/config_file.h"
+
 namespace gpugraph {
 namespace {
 
-void AddArchiveFlags(CLI::App& app, DaemonFlags& flags) {
-  constexpr int64_t kDay = 24 * 3600;
+constexpr int64_t kDay = 24 * 3600;
+
+CLI::AsNumberWithUnit InSeconds() {
   const std::map<std::string, int64_t> units = {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", kDay}};
+  return CLI::AsNumberWithUnit(units, CLI::AsNumberWithUnit::UNIT_REQUIRED);
+}
+
+// An empty path, as from an unset variable, must not switch a guard off.
+CLI::Option* AddFile(CLI::App& app, const std::string& name, std::string& path,
+                     const std::string& help) {
+  return app.add_option(name, path, help)->check(CLI::ExistingFile)->option_text("FILE");
+}
+
+void AddAccessFlags(CLI::App& app, AccessOptions& access) {
+  auto* cert = AddFile(app, "--tls-cert", access.tls.cert,
+                       "Speak TLS on every TCP port, with this PEM chain");
+  cert->needs(AddFile(app, "--tls-key", access.tls.key, "Its key")->needs(cert));
+  auto* identities =
+      AddFile(app, "--identities", access.identities,
+              "Who may call: NAME read|write token:TOKEN|cert:COMMON-NAME on each line");
+  AddFile(app, "--tls-client-ca", access.tls.client_ca, "The authorities of client certificates")
+      ->needs(cert, identities);
+  app.add_flag("--insecure", access.insecure,
+               "Listen beyond loopback even without TLS or identities. Without identities, anyone "
+               "may write");
+  app.add_option("--allow-host", access.allowed_hosts,
+                 "A further name for HTTP's Host header. It repeats")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+}
+
+void AddPeerFlags(CLI::App& app, DaemonFlags& flags) {
+  app.add_option("--peers", flags.peers,
+                 "Other daemons, whose devices the dashboard shows too. dns:NAME:PORT stands for "
+                 "every address of NAME")
+      ->type_name("ADDRESS,...")
+      ->delimiter(',')
+      ->needs("--http");
+  client::Credentials& peer = flags.peer_credentials;
+  AddFile(app, "--peer-token-file", peer.token_file, "Holds the token to send to peers");
+  app.add_flag("--peer-tls", peer.tls, "Call peers over TLS, as each --peer-tls-* flag does too");
+  AddFile(app, "--peer-tls-ca", peer.tls_ca, "Trust these authorities, not the system's");
+  AddFile(app, "--peer-tls-cert", peer.tls_cert, "A client certificate to show to peers");
+  AddFile(app, "--peer-tls-key", peer.tls_key, "Its key");
+  app.add_option("--peer-tls-server-name", peer.tls_server_name, "The name in peers' certificates")
+      ->type_name("NAME");
+  app.add_flag("--peer-insecure", peer.insecure, "Send the token beyond loopback even without TLS");
+}
+
+void AddArchiveFlags(CLI::App& app, DaemonFlags& flags) {
   app.add_option("--state-dir", flags.state_dir,
                  "Keep uploads and post-mortems here. Without it, nothing is on disk")
       ->type_name("DIR");
   app.add_option("--archive-retention", flags.archive_retention_seconds,
                  "How long the archive keeps a snapshot, such as 12h. By default, 30d")
-      ->transform(CLI::AsNumberWithUnit(units, CLI::AsNumberWithUnit::UNIT_REQUIRED))
+      ->transform(InSeconds())
       ->check(CLI::Range(int64_t{1}, 36'500 * kDay))
       ->option_text("TIME");
   app.add_option("--archive-limit", flags.archive_limit_bytes,
@@ -28,24 +77,26 @@ std::variant<DaemonFlags, int> ParseDaemonFlags(int argc, char** argv) {
   DaemonFlags flags;
   CLI::App app("Builds, launches and explains CUDA graphs for gRPC clients.", "gpugraphd");
   app.set_version_flag("--version", "gpugraphd " GPUGRAPH_VERSION);
+  AddConfigFlag(app);
   app.add_option("--listen", flags.listen,
-                 "unix:PATH, or HOST:PORT on loopback. It repeats. By default, a socket in "
+                 "unix:PATH, or HOST:PORT. It repeats. By default, a socket in "
                  "$XDG_RUNTIME_DIR")
       ->type_name("ADDRESS")
       ->allow_extra_args(false);
-  app.add_option("--http", flags.http, "Serve the dashboard, its API and /metrics, on loopback")
+  app.add_option("--http", flags.http, "Serve the dashboard, its API and /metrics")
       ->type_name("HOST:PORT");
-  app.add_option("--peers", flags.peers,
-                 "Other daemons, whose devices the dashboard shows too. dns:NAME:PORT stands for "
-                 "every address of NAME")
-      ->type_name("ADDRESS,...")
-      ->delimiter(',')
-      ->needs("--http");
+  AddAccessFlags(app, flags.access);
+  AddPeerFlags(app, flags);
   AddArchiveFlags(app, flags);
   app.add_flag("--expose-addresses", flags.expose_addresses,
                "Put the addresses of copies into snapshots");
+  app.add_option("--drain-timeout", flags.drain_seconds,
+                 "How long work may go on after SIGTERM. By default, 25s")
+      ->transform(InSeconds())
+      ->check(CLI::Range(int64_t{0}, 365 * kDay))
+      ->option_text("TIME");
   app.add_flag("--exit-with-parent", flags.exit_with_parent, "Stop when standard input ends");
-  app.add_flag("--quiet", flags.quiet, "Do not log contexts");
+  app.add_flag("--quiet", flags.quiet, "Log only warnings");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

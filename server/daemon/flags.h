@@ -1,4 +1,4 @@
-// gpugraphd's command line.
+// gpugraphd's command line, and the config file that says the same.
 #pragma once
 
 #include <cstdint>
@@ -7,12 +7,18 @@
 #include <variant>
 #include <vector>
 
+#include "client/cpp/credentials.h"
+#include "server/access/access.h"
+
 namespace gpugraph {
 
 struct DaemonFlags {
   std::vector<std::string> listen;
   std::optional<std::string> http;
   std::vector<std::string> peers;
+  client::Credentials peer_credentials;
+  AccessOptions access;
+  int64_t drain_seconds = 25;
   std::string state_dir;
   int64_t archive_retention_seconds = int64_t{30} * 24 * 3600;
   uint64_t archive_limit_bytes = uint64_t{1} << 30;

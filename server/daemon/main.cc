@@ -1,15 +1,13 @@
 // gpugraphd
-#include <poll.h>
-#include <sys/signalfd.h>
-
-#include <csignal>
+#include <atomic>
 #include <iostream>
 #include <thread>
 
-#include "absl/time/clock.h"
+#include "absl/strings/str_join.h"
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "server/daemon/flags.h"
+#include "server/daemon/grpc_log.h"
+#include "server/daemon/stop_signals.h"
 #include "server/http/http_server.h"
 #include "server/http/routes.h"
 #include "server/metrics/exporter.h"
@@ -19,97 +17,110 @@
 namespace gpugraph {
 namespace {
 
-void Log(absl::string_view line) {
-  std::cerr << absl::StrCat(
-      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ ", absl::Now(), absl::UTCTimeZone()), Printable(line),
-      "\n");
+constexpr int kDrainPollMilliseconds = 10;
+
+void LogContext(Log& log, const v1::Context& context) {
+  const bool started = context.end_message().empty();
+  log.Info(started ? "context_started" : "context_ended",
+           {{"resource", context.name()},
+            {"owner", context.owner()},
+            {"device", context.device().id()},
+            {"worker_pid", started ? absl::StrCat(context.worker_pid()) : ""},
+            {"state", started ? "" : v1::ContextState_Name(context.state())},
+            {"message", context.end_message()}});
 }
 
-void LogContext(const v1::Context& context) {
-  const std::string event =
-      context.end_message().empty()
-          ? absl::StrCat("started on ", context.device().id(), ", worker ", context.worker_pid())
-          : "ended. " + context.end_message();
-  Log(absl::StrCat(context.name(), " ", event));
+absl::StatusOr<http::Routes> HttpRoutes(const DaemonFlags& flags, Registry& registry,
+                                        metrics::Exporter& exporter,
+                                        const std::atomic<bool>& stopping) {
+  return http::AllRoutes(registry,
+                         {.peers = flags.peers,
+                          .peer_credentials = flags.peer_credentials,
+                          .metrics =
+                              [&exporter](const http::Request& /*request*/) {
+                                return http::Reply{exporter.Scrape(), metrics::kContentType};
+                              },
+                          .readiness =
+                              [&stopping] {
+                                return stopping ? absl::UnavailableError("The daemon is stopping.")
+                                                : absl::OkStatus();
+                              }});
 }
 
-// Before any thread starts, so that all of them block these signals.
-Descriptor CatchStopSignals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals, signal);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-  // Past a limit on the size of files, a write then fails as on a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
-  // Inherited as ignored, it would let a worker's id be reused before the daemon has reaped it.
-  std::signal(SIGCHLD, SIG_DFL);
-  return Descriptor(signalfd(-1, &signals, SFD_CLOEXEC));
-}
-
-void AwaitStop(const Descriptor& signals, bool exit_with_parent) {
-  pollfd watched[] = {{.fd = signals.get(), .events = POLLIN},
-                      {.fd = exit_with_parent ? STDIN_FILENO : -1, .events = POLLIN}};
-  while (true) {
-    if (poll(watched, std::size(watched), -1) <= 0) continue;
-    char ignored[256];
-    if (watched[0].revents != 0 || read(STDIN_FILENO, ignored, sizeof(ignored)) <= 0) return;
+// Any further signal cuts it short.
+void Drain(RpcServer& server, const StopSignals& signals, std::chrono::seconds timeout, Log& log) {
+  server.Drain();
+  log.Info("draining", {});
+  const SteadyClock::time_point deadline = SteadyClock::now() + timeout;
+  while (!server.IsDrained()) {
+    if (SteadyClock::now() >= deadline) {
+      return log.Warn("drain_timed_out",
+                      {{"message", "--drain-timeout has passed, so work is cut off."}});
+    }
+    if (signals.Await(kDrainPollMilliseconds) != StopSignals::Stop::kNotYet) return;
   }
 }
 
-// Null without --http.
-absl::StatusOr<std::unique_ptr<http::HttpServer>> StartHttp(Registry& registry,
-                                                            metrics::Exporter& exporter,
-                                                            const DaemonFlags& flags) {
-  if (!flags.http) return nullptr;
-  GG_ASSIGN_OR_RETURN(http::Routes routes, http::AllRoutes(registry, flags.peers));
-  routes.get["/metrics"] = [&exporter](const http::Request& /*request*/) {
-    return http::Reply{exporter.Scrape(), metrics::kContentType};
-  };
-  return http::HttpServer::Start(*flags.http, std::move(routes));
-}
-
-int CannotServe(const absl::Status& failure) {
-  std::cerr << "gpugraphd: " << failure.message() << "\n";
-  return absl::IsInvalidArgument(failure) ? 2 : 1;
-}
-
-int Serve(DaemonFlags flags) {
-  const Descriptor signals = CatchStopSignals();
+absl::Status Serve(const DaemonFlags& flags) {
+  const StopSignals signals(flags.exit_with_parent);
   // Abseil's default in a distribution's build, and dearer than the locks themselves.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  if (flags.listen.empty()) flags.listen = {DefaultListenAddress()};
-  const auto archive =
+  Log log(flags.quiet);
+  const GrpcLogCapture grpc_log(log);
+  GG_ASSIGN_OR_RETURN(const auto access, Access::Open(flags.access, log));
+  const auto warn_of_archive = [&](absl::string_view text) {
+    log.Warn("archive", {{"message", text}});
+  };
+  GG_ASSIGN_OR_RETURN(
+      const auto archive,
       store::Archive::Open({.directory = flags.state_dir,
                             .retention = absl::Seconds(flags.archive_retention_seconds),
                             .limit_bytes = flags.archive_limit_bytes,
-                            .log = Log});
-  if (!archive.ok()) return CannotServe(archive.status());
+                            .log = warn_of_archive}));
   Registry::Options options{.expose_addresses = flags.expose_addresses};
-  if (!flags.quiet) options.observer = LogContext;
-  Registry registry(**archive, std::move(options));
-  const auto server = RpcServer::Start(registry, **archive, flags.listen);
-  if (!server.ok()) return CannotServe(server.status());
-  metrics::Exporter exporter(registry, **archive, (*server)->tallies());
-  const auto web = StartHttp(registry, exporter, flags);
-  if (!web.ok()) return CannotServe(web.status());
-  for (const std::string& address : (*server)->addresses()) {
+  options.observer = std::bind_front(LogContext, std::ref(log));
+  Registry registry(*archive, std::move(options));
+  GG_ASSIGN_OR_RETURN(const auto server,
+                      RpcServer::Start(registry, *archive, *access, log, flags.listen));
+  metrics::Exporter exporter(registry, *archive, server->tallies());
+  std::atomic<bool> stopping = false;
+  std::unique_ptr<http::HttpServer> web;
+  if (flags.http) {
+    GG_ASSIGN_OR_RETURN(http::Routes routes, HttpRoutes(flags, registry, exporter, stopping));
+    GG_ASSIGN_OR_RETURN(web, http::HttpServer::Start(*flags.http, std::move(routes), *access, log));
+  }
+  for (const std::string& address : server->addresses()) {
     std::cout << "listening on " << address << '\n' << std::flush;
   }
-  if (*web != nullptr) std::cout << "dashboard at " << (*web)->url() << '\n' << std::flush;
+  if (web != nullptr) std::cout << "dashboard at " << web->url() << '\n' << std::flush;
+  log.Info("started", {{"version", GPUGRAPH_VERSION},
+                       {"listen", absl::StrJoin(server->addresses(), " ")},
+                       {"http", web == nullptr ? "" : web->url()}});
   // A driver can take seconds to start, and a fleet's first query waits only two.
   const std::jthread warm_up([&] {
     if (!flags.exit_with_parent) registry.devices().List();
   });
-  AwaitStop(signals, flags.exit_with_parent);
-  return 0;
+
+  auto stop = StopSignals::Stop::kNotYet;
+  while (stop == StopSignals::Stop::kNotYet) stop = signals.Await(-1);
+  stopping = true;
+  if (stop == StopSignals::Stop::kAfterDrain) {
+    Drain(*server, signals, std::chrono::seconds(flags.drain_seconds), log);
+  }
+  log.Info("stopping", {});
+  return absl::OkStatus();
 }
 
 }  // namespace
 }  // namespace gpugraph
 
 int main(int argc, char** argv) {
-  auto flags = gpugraph::ParseDaemonFlags(argc, argv);
-  if (const int* status = std::get_if<int>(&flags)) return *status;
-  return gpugraph::Serve(std::get<gpugraph::DaemonFlags>(std::move(flags)));
+  auto parsed = gpugraph::ParseDaemonFlags(argc, argv);
+  if (const int* status = std::get_if<int>(&parsed)) return *status;
+  auto& flags = std::get<gpugraph::DaemonFlags>(parsed);
+  if (flags.listen.empty()) flags.listen = {gpugraph::DefaultListenAddress()};
+  const absl::Status served = gpugraph::Serve(flags);
+  if (served.ok()) return 0;
+  std::cerr << "gpugraphd: " << served.message() << "\n";
+  return absl::IsInvalidArgument(served) ? 2 : 1;
 }

@@ -1,7 +1,7 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 gpugraph_library(http
-  PUBLIC gpugraph_contexts
+  PUBLIC gpugraph_access gpugraph_contexts
   PRIVATE
     gpugraph_checks
     gpugraph_client

@@ -1,9 +1,12 @@
 #include "server/http/dispatcher.h"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
 
 #include "absl/hash/hash.h"
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -32,6 +35,12 @@ int HttpCode(const absl::Status& status) {
   if (absl::IsNotFound(status)) return 404;
   if (absl::IsOutOfRange(status)) return 422;
   return absl::IsUnavailable(status) ? 503 : 500;
+}
+
+bool IsIpAddress(absl::string_view host) {
+  const bool ipv6 = absl::ConsumePrefix(&host, "[") && absl::ConsumeSuffix(&host, "]");
+  in6_addr ignored;
+  return inet_pton(ipv6 ? AF_INET6 : AF_INET, std::string(host).c_str(), &ignored) == 1;
 }
 
 std::string EtagOf(absl::string_view version) {
@@ -108,13 +117,30 @@ void Dispatcher::Attach(httplib::Server& server) const {
   }
 }
 
-// Another site can point its own name at loopback, but cannot make a browser send one of these.
+// Another site can point its own name at this host, but cannot make a browser send one of these.
 // Any port will do, as a tunnel changes it.
 bool Dispatcher::IsOwnHost(absl::string_view header) const {
   const absl::string_view host =
       absl::EndsWith(header, "]") ? header : header.substr(0, header.rfind(':'));
-  const absl::string_view own[] = {host_, "localhost", "127.0.0.1", "[::1]"};
-  return std::ranges::any_of(own, [&](auto name) { return absl::EqualsIgnoreCase(host, name); });
+  return IsIpAddress(host) || absl::EqualsIgnoreCase(host, "localhost") ||
+         absl::EqualsIgnoreCase(host, host_) || access_.IsOwnName(host);
+}
+
+absl::Status Dispatcher::Admit(const httplib::Request& request) const {
+  if (routes_.open.contains(request.path)) return absl::OkStatus();
+  const Roster& roster = access_.roster();
+  const Caller caller =
+      request.has_header("Authorization")
+          ? roster.ByAuthorization(request.get_header_value("Authorization"))
+          : roster.ByCommonName(request.ssl == nullptr ? "" : VerifiedCommonName(*request.ssl));
+  absl::Status allowed = caller->Require(Role::kRead);
+  if (!allowed.ok()) {
+    log_.Count("refused", {{"method", "HTTP"},
+                           {"caller", caller->name},
+                           {"code", absl::StatusCodeToString(allowed.code())},
+                           {"peer", request.remote_addr}});
+  }
+  return allowed;
 }
 
 bool Dispatcher::Screen(const httplib::Request& request, httplib::Response& response) const {
@@ -122,7 +148,11 @@ bool Dispatcher::Screen(const httplib::Request& request, httplib::Response& resp
   const auto get = routes_.get.find(request.path);
   const bool takes_posts = routes_.post.contains(request.path);
   if (!IsOwnHost(request.get_header_value("Host"))) {
-    Fail(response, 403, "The Host header must name localhost, or the host given to --http.");
+    Fail(response, 403, "The Host header is no name of this daemon. --allow-host adds one.");
+  } else if (const absl::Status admitted = Admit(request); !admitted.ok()) {
+    // Basic makes a browser ask for the token.
+    response.set_header("WWW-Authenticate", R"(Basic realm="gpugraph", Bearer realm="gpugraph")");
+    Fail(response, 401, admitted.message());
   } else if (get == routes_.get.end()) {
     Fail(response, 404, absl::StrCat("There is nothing at ", Quote(request.path), "."));
   } else if (!std::ranges::all_of(request.params, [](auto& pair) { return IsUtf8(pair.second); })) {

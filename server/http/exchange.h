@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
@@ -39,6 +40,8 @@ using Handler = std::function<absl::StatusOr<Reply>(const Request&)>;
 struct Routes {
   absl::flat_hash_map<std::string, Handler> get;
   absl::flat_hash_map<std::string, Handler> post;
+  // Paths that need no identity. All others need the read role.
+  absl::flat_hash_set<std::string> open;
 };
 
 }  // namespace gpugraph::http

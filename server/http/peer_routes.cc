@@ -64,8 +64,9 @@ class Peers {
 
 }  // namespace
 
-absl::Status AddPeerRoutes(std::vector<std::string> hosts, Routes& routes) {
-  GG_ASSIGN_OR_RETURN(client::Fleet fleet, client::Fleet::Of(std::move(hosts)));
+absl::Status AddPeerRoutes(const Sources& sources, Routes& routes) {
+  GG_ASSIGN_OR_RETURN(client::Fleet fleet,
+                      client::Fleet::Of(sources.peers, {.credentials = sources.peer_credentials}));
   routes.get["/api/v1/peers"] =
       std::bind_front(&Peers::Get, std::make_shared<Peers>(std::move(fleet)));
   return absl::OkStatus();

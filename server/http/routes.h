@@ -1,17 +1,28 @@
 // All that the daemon serves over HTTP. docs/http-api.md is the manual.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/cpp/credentials.h"
 #include "server/contexts/registry.h"
 #include "server/http/exchange.h"
 
 namespace gpugraph::http {
 
-// The registry must outlive the routes. `peers` are hosts as client::Fleet takes them.
-absl::StatusOr<Routes> AllRoutes(Registry& registry, std::vector<std::string> peers);
+struct Sources {
+  // As client::Fleet takes them.
+  std::vector<std::string> peers;
+  client::Credentials peer_credentials;
+  Handler metrics;
+  // OK, or why the daemon should get no new work.
+  std::function<absl::Status()> readiness;
+};
+
+// The registry must outlive the routes.
+absl::StatusOr<Routes> AllRoutes(Registry& registry, const Sources& sources);
 
 // Its parts, each in a file of its own.
 
@@ -22,6 +33,10 @@ void AddListRoutes(Registry& registry, Routes& routes);
 // Views and diffs, of the daemon's graphs and of posted files.
 void AddViewRoutes(Registry& registry, Routes& routes);
 // The devices of other daemons. It refuses what names no host.
-absl::Status AddPeerRoutes(std::vector<std::string> hosts, Routes& routes);
+absl::Status AddPeerRoutes(const Sources& sources, Routes& routes);
+// /healthz and /readyz, for probes that have no identity.
+void AddProbeRoutes(const Sources& sources, Routes& routes);
+// The list of all routes, so it comes last.
+void AddIndexRoute(Routes& routes);
 
 }  // namespace gpugraph::http

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
+#include "server/rpc/ownership.h"
 #include "server/rpc/profile_reply.h"
 
 namespace gpugraph {
@@ -31,25 +32,26 @@ void Inspect(Call* call, const absl::StatusOr<std::shared_ptr<Context>>& context
 
 }  // namespace
 
-GraphService::FoundContext GraphService::Named(const std::string& name) const {
-  GG_ASSIGN_OR_RETURN_IN(auto context, registry_.Find(name), "name");
+GraphService::FoundContext GraphService::Named(const Call* call, const std::string& name) const {
+  GG_ASSIGN_OR_RETURN_IN(auto context, IfOwnedBy(*call, registry_.Find(name)), "name");
   return context;
 }
 
-GraphService::FoundContext GraphService::Parent(const std::string& parent) const {
-  GG_ASSIGN_OR_RETURN_IN(auto context, registry_.Find(parent), "parent");
+GraphService::FoundContext GraphService::Parent(const Call* call, const std::string& parent) const {
+  GG_ASSIGN_OR_RETURN_IN(auto context, IfOwnedBy(*call, registry_.Find(parent)), "parent");
   return context;
 }
 
-GraphService::FoundContext GraphService::OwnerOf(const std::string& name,
-                                                 absl::string_view collection) const {
-  GG_ASSIGN_OR_RETURN_IN(auto context, registry_.FindOwner(name, collection), "name");
+GraphService::FoundContext GraphService::ContextOf(const Call* call, const std::string& name,
+                                                   absl::string_view collection) const {
+  GG_ASSIGN_OR_RETURN_IN(auto context, IfOwnedBy(*call, registry_.FindOwner(name, collection)),
+                         "name");
   return context;
 }
 
 void GraphService::ChangeGraph(Call* call, const std::string& name,
                                absl::AnyInvocable<absl::Status(Graphs&, OwnedGraph&)> change) {
-  Change(call, OwnerOf(name, kGraphs),
+  Change(call, ContextOf(call, name, kGraphs),
          [&name, change = std::move(change)](Workspace& workspace) mutable {
            GG_ASSIGN_OR_RETURN_IN(OwnedGraph * graph, workspace.graphs.Find(name), "name");
            return change(workspace.graphs, *graph);
@@ -58,6 +60,10 @@ void GraphService::ChangeGraph(Call* call, const std::string& name,
 
 void GraphService::CreateContext(Call* call, const v1::CreateContextRequest* request,
                                  v1::CreateContextResponse* response) {
+  if (draining_) {
+    return call->Finish(
+        With(absl::UnavailableError("The daemon is stopping."), Detail::kRetry, "yes"));
+  }
   const auto created = [=](const FoundContext& context) {
     if (context.ok()) {
       *response->mutable_context() = (*context)->record().Describe();
@@ -66,13 +72,13 @@ void GraphService::CreateContext(Call* call, const v1::CreateContextRequest* req
     }
     call->Finish(context.status());
   };
-  pool_.Post([=, this] { registry_.Create(*request, created); });
+  pool_.Post([=, this] { registry_.Create(*request, call->caller().name, created); });
 }
 
 void GraphService::RenewContext(Call* call, const v1::RenewContextRequest* request,
                                 v1::RenewContextResponse* response) {
   call->Finish([&] {
-    GG_ASSIGN_OR_RETURN(const auto context, Named(request->name()));
+    GG_ASSIGN_OR_RETURN(const auto context, Named(call, request->name()));
     GG_RETURN_IF_ERROR(context->record().EndStatus());
     GG_ASSIGN_OR_RETURN(
         const absl::Duration lease,
@@ -86,26 +92,28 @@ void GraphService::RenewContext(Call* call, const v1::RenewContextRequest* reque
 
 void GraphService::DeleteContext(Call* call, const v1::DeleteContextRequest* request,
                                  v1::DeleteContextResponse* /*response*/) {
+  const FoundContext context = Named(call, request->name());
+  if (!context.ok()) return call->Finish(context.status());
   registry_.Delete(*request, Finisher(call));
 }
 
 void GraphService::GetUsage(Call* call, const v1::GetUsageRequest* request,
                             v1::GetUsageResponse* response) {
-  Inspect(call, Named(request->name()), [=](Workspace& workspace) {
+  Inspect(call, Named(call, request->name()), [=](Workspace& workspace) {
     return workspace.resources.GetUsage(/*trim=*/false, *response->mutable_usage());
   });
 }
 
 void GraphService::TrimGraphMemory(Call* call, const v1::TrimGraphMemoryRequest* request,
                                    v1::TrimGraphMemoryResponse* response) {
-  Change(call, Named(request->name()), [=](Workspace& workspace) {
+  Change(call, Named(call, request->name()), [=](Workspace& workspace) {
     return workspace.resources.GetUsage(/*trim=*/true, *response->mutable_usage());
   });
 }
 
 void GraphService::CreateBuffer(Call* call, const v1::CreateBufferRequest* request,
                                 v1::CreateBufferResponse* response) {
-  Change(call, Parent(request->parent()), [=](Workspace& workspace) {
+  Change(call, Parent(call, request->parent()), [=](Workspace& workspace) {
     return InField(
         "buffer", workspace.resources.CreateBuffer(request->buffer(), *response->mutable_buffer()));
   });
@@ -113,7 +121,7 @@ void GraphService::CreateBuffer(Call* call, const v1::CreateBufferRequest* reque
 
 void GraphService::ListBuffers(Call* call, const v1::ListBuffersRequest* request,
                                v1::ListBuffersResponse* response) {
-  Inspect(call, Parent(request->parent()), [=](Workspace& workspace) {
+  Inspect(call, Parent(call, request->parent()), [=](Workspace& workspace) {
     workspace.resources.ListBuffers(*request, *response);
     return absl::OkStatus();
   });
@@ -121,7 +129,7 @@ void GraphService::ListBuffers(Call* call, const v1::ListBuffersRequest* request
 
 void GraphService::DeleteBuffer(Call* call, const v1::DeleteBufferRequest* request,
                                 v1::DeleteBufferResponse* /*response*/) {
-  Change(call, OwnerOf(request->name(), kBuffers), [=](Workspace& workspace) {
+  Change(call, ContextOf(call, request->name(), kBuffers), [=](Workspace& workspace) {
     const std::string id(ShortName(request->name()));
     GG_RETURN_IF_ERROR(workspace.graphs.CheckUnused(id, &Symbols::UsesBuffer));
     return workspace.resources.DeleteBuffer(id);
@@ -130,7 +138,7 @@ void GraphService::DeleteBuffer(Call* call, const v1::DeleteBufferRequest* reque
 
 void GraphService::CreateModule(Call* call, const v1::CreateModuleRequest* request,
                                 v1::CreateModuleResponse* response) {
-  Change(call, Parent(request->parent()), [=](Workspace& workspace) {
+  Change(call, Parent(call, request->parent()), [=](Workspace& workspace) {
     return InField(
         "module", workspace.resources.CreateModule(request->module(), *response->mutable_module()));
   });
@@ -138,14 +146,14 @@ void GraphService::CreateModule(Call* call, const v1::CreateModuleRequest* reque
 
 void GraphService::CheckModule(Call* call, const v1::CheckModuleRequest* request,
                                v1::CheckModuleResponse* response) {
-  Inspect(call, Parent(request->parent()), [=](Workspace& workspace) {
+  Inspect(call, Parent(call, request->parent()), [=](Workspace& workspace) {
     return InField("module", workspace.resources.CheckModule(request->module(), *response));
   });
 }
 
 void GraphService::ListModules(Call* call, const v1::ListModulesRequest* request,
                                v1::ListModulesResponse* response) {
-  Inspect(call, Parent(request->parent()), [=](Workspace& workspace) {
+  Inspect(call, Parent(call, request->parent()), [=](Workspace& workspace) {
     workspace.resources.ListModules(*request, *response);
     return absl::OkStatus();
   });
@@ -153,7 +161,7 @@ void GraphService::ListModules(Call* call, const v1::ListModulesRequest* request
 
 void GraphService::DeleteModule(Call* call, const v1::DeleteModuleRequest* request,
                                 v1::DeleteModuleResponse* /*response*/) {
-  Change(call, OwnerOf(request->name(), kModules), [=](Workspace& workspace) {
+  Change(call, ContextOf(call, request->name(), kModules), [=](Workspace& workspace) {
     const std::string id(ShortName(request->name()));
     GG_RETURN_IF_ERROR(workspace.graphs.CheckUnused(id, &Symbols::UsesModule));
     return workspace.resources.DeleteModule(id);
@@ -162,7 +170,7 @@ void GraphService::DeleteModule(Call* call, const v1::DeleteModuleRequest* reque
 
 void GraphService::CreateGraph(Call* call, v1::CreateGraphRequest* request,
                                v1::CreateGraphResponse* response) {
-  Change(call, Parent(request->parent()), [=](Workspace& workspace) {
+  Change(call, Parent(call, request->parent()), [=](Workspace& workspace) {
     v1::GraphSpec& spec = *request->mutable_graph();
     return InField("graph",
                    workspace.graphs.Create(std::move(spec), request->instantiate(), *response));
@@ -208,14 +216,14 @@ void GraphService::LaunchGraph(Call* call, const v1::LaunchGraphRequest* request
 
 void GraphService::GetLaunch(Call* call, const v1::GetLaunchRequest* request,
                              v1::GetLaunchResponse* response) {
-  const FoundContext context = Parent(request->parent());
+  const FoundContext context = Parent(call, request->parent());
   if (!context.ok()) return call->Finish(context.status());
   (*context)->GetLaunch(request->request_id(), *response->mutable_result(), Finisher(call));
 }
 
 void GraphService::ProfileGraph(Call* call, const v1::ProfileGraphRequest* request,
                                 v1::ProfileGraphResponse* response) {
-  Change(call, OwnerOf(request->name(), kGraphs), [=](Workspace& workspace) {
+  Change(call, ContextOf(call, request->name(), kGraphs), [=](Workspace& workspace) {
     GG_ASSIGN_OR_RETURN(const GraphRecord::Copy timed, workspace.launcher.Time(*request));
     return ReplyWithProfile(timed, request->include_timeline(), *response);
   });

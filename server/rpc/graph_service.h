@@ -23,6 +23,8 @@ class GraphService {
                &S::WriteBuffer, &S::ReadBuffer, &S::StreamLaunches);
   }
 
+  void RefuseNewContexts() { draining_ = true; }
+
  private:
   void CreateContext(Call* call, const v1::CreateContextRequest* request,
                      v1::CreateContextResponse* response);
@@ -75,14 +77,17 @@ class GraphService {
 
   using FoundContext = absl::StatusOr<std::shared_ptr<Context>>;
 
-  FoundContext Named(const std::string& name) const;
-  FoundContext Parent(const std::string& parent) const;
-  FoundContext OwnerOf(const std::string& name, absl::string_view collection) const;
+  // Each refuses a context that is not the caller's.
+  FoundContext Named(const Call* call, const std::string& name) const;
+  FoundContext Parent(const Call* call, const std::string& parent) const;
+  FoundContext ContextOf(const Call* call, const std::string& name,
+                         absl::string_view collection) const;
   void ChangeGraph(Call* call, const std::string& name,
                    absl::AnyInvocable<absl::Status(Graphs&, OwnedGraph&)> change);
 
   Registry& registry_;
   Pool& pool_;
+  std::atomic<bool> draining_ = false;
 };
 
 }  // namespace gpugraph

@@ -31,27 +31,11 @@ bool IsLoopback(const addrinfo& info) {
   return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<sockaddr_in6*>(info.ai_addr)->sin6_addr);
 }
 
-absl::Status CheckLoopback(absl::string_view address) {
-  const size_t colon = address.rfind(':');
-  uint32_t port = 0;
-  if (colon == absl::string_view::npos || !absl::SimpleAtoi(address.substr(colon + 1), &port) ||
-      port > UINT16_MAX) {
-    return Invalid("it is neither unix:PATH nor HOST:PORT");
-  }
-  const std::string host(absl::StripSuffix(absl::StripPrefix(address.substr(0, colon), "["), "]"));
-  const addrinfo hints = {.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (const int error = getaddrinfo(host.empty() ? nullptr : host.c_str(), "0", &hints, &found)) {
-    return Invalid(gai_strerror(error));
-  }
-  const absl::Cleanup release = [&] { freeaddrinfo(found); };
-  for (const addrinfo* info = found; info != nullptr; info = info->ai_next) {
-    if (IsLoopback(*info)) continue;
-    return Invalid(
-        "whoever reaches the daemon runs code on the GPU, so it listens on loopback "
-        "only. Reach it through an SSH tunnel");
-  }
-  return absl::OkStatus();
+bool IsTaken(const addrinfo& info) {
+  const Descriptor probe(socket(info.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const int yes = 1;
+  setsockopt(probe.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
+  return bind(probe.get(), info.ai_addr, info.ai_addrlen) != 0 && errno == EADDRINUSE;
 }
 
 }  // namespace
@@ -62,16 +46,47 @@ std::string DefaultListenAddress() {
                             : absl::StrCat(kUnixScheme, "/tmp/gpugraphd-", getuid(), ".sock");
 }
 
-absl::StatusOr<std::unique_ptr<Listener>> Listener::Claim(const std::string& address) {
+absl::StatusOr<std::unique_ptr<Listener>> Listener::Claim(const std::string& address,
+                                                          const Access& access) {
   std::unique_ptr<Listener> listener(new Listener(address));
   absl::string_view path = address;
   const absl::Status status =
       absl::ConsumePrefix(&path, kUnixScheme)
           ? listener->ClaimSocket(std::string(absl::StripPrefix(path, "//")))
-          : CheckLoopback(address);
+          : listener->CheckPort(access);
   if (status.ok()) return listener;
   return WithMessage(
       status, absl::StrCat("Cannot listen on ", Quote(address), ": ", status.message(), "."));
+}
+
+absl::Status Listener::CheckPort(const Access& access) {
+  const absl::string_view address = address_;
+  const size_t colon = address.rfind(':');
+  uint32_t port = 0;
+  if (colon == absl::string_view::npos || !absl::SimpleAtoi(address.substr(colon + 1), &port) ||
+      port > UINT16_MAX) {
+    return Invalid("it is neither unix:PATH nor HOST:PORT");
+  }
+  const std::string host(absl::StripSuffix(absl::StripPrefix(address.substr(0, colon), "["), "]"));
+  const addrinfo hints = {.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (const int error = getaddrinfo(host.empty() ? nullptr : host.c_str(),
+                                    std::to_string(port).c_str(), &hints, &found)) {
+    return Invalid(gai_strerror(error));
+  }
+  const absl::Cleanup release = [&] { freeaddrinfo(found); };
+  loopback_ = true;
+  for (const addrinfo* info = found; info != nullptr; info = info->ai_next) {
+    loopback_ &= IsLoopback(*info);
+    if (!loopback_ && !access.MayListenBeyondLoopback()) {
+      return Invalid(
+          "whoever reaches the daemon runs code on the GPU, so an address beyond loopback needs "
+          "--tls-cert, --tls-key and --identities, or else --insecure");
+    }
+    // gRPC is content with any one of a name's addresses, and would leave the others to a rival.
+    if (IsTaken(*info)) return absl::FailedPreconditionError("the port is in use");
+  }
+  return absl::OkStatus();
 }
 
 // gRPC would silently take the path from whoever has it.

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/base/descriptor.h"
+#include "server/access/access.h"
 
 namespace gpugraph {
 
@@ -14,8 +15,9 @@ std::string DefaultListenAddress();
 
 class Listener {
  public:
-  // `address` is unix:PATH, or HOST:PORT on loopback.
-  static absl::StatusOr<std::unique_ptr<Listener>> Claim(const std::string& address);
+  // `address` is unix:PATH or HOST:PORT. `access` says whether it may lie beyond loopback.
+  static absl::StatusOr<std::unique_ptr<Listener>> Claim(const std::string& address,
+                                                         const Access& access);
 
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
@@ -25,14 +27,18 @@ class Listener {
   std::string address() const;
   // Where gRPC stores that port.
   int* port() { return &port_; }
+  bool is_tcp() const { return !lock_.valid(); }
+  bool is_loopback() const { return loopback_; }
 
  private:
   explicit Listener(std::string address) : address_(std::move(address)) {}
 
   absl::Status ClaimSocket(const std::string& path);
+  absl::Status CheckPort(const Access& access);
 
   const std::string address_;
   int port_ = 0;
+  bool loopback_ = false;
   std::string lock_path_;
   Descriptor lock_;
 };

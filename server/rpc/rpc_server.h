@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "server/access/access.h"
 #include "server/contexts/registry.h"
 #include "server/store/archive.h"
 #include "server/transport/method_tally.h"
@@ -14,12 +15,19 @@ namespace gpugraph {
 
 class RpcServer {
  public:
-  // `registry` and `archive` must outlive the server. See Listener for the addresses.
+  // All but the addresses must outlive the server. See Listener for those.
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(
-      Registry& registry, store::Archive& archive, const std::vector<std::string>& addresses);
+      Registry& registry, store::Archive& archive, Access& access, Log& log,
+      const std::vector<std::string>& addresses);
 
   // Ends every context, so that waiting calls learn why, and then stops.
   ~RpcServer();
+
+  // From now on it makes no context, and its health is NOT_SERVING. All other calls go on.
+  void Drain();
+  // Whether no change or launch is under way, and no client seems about to make one. Poll it from
+  // one thread.
+  bool IsDrained();
 
   // With the real port in place of a port 0.
   std::vector<std::string> addresses() const;
@@ -28,7 +36,9 @@ class RpcServer {
  private:
   struct Parts;
 
-  RpcServer(Registry& registry, store::Archive& archive);
+  explicit RpcServer(std::unique_ptr<Parts> parts);
+
+  void OfferLocalTokens(Roster& roster, Log& log);
 
   std::unique_ptr<Parts> parts_;
 };

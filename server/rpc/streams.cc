@@ -6,6 +6,7 @@
 #include "core/base/limits.h"
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
+#include "server/rpc/ownership.h"
 
 namespace gpugraph {
 namespace {
@@ -25,7 +26,7 @@ class BufferWriter : public std::enable_shared_from_this<BufferWriter> {
  private:
   void Take() {
     if (context_ == nullptr) {
-      auto context = registry_.FindOwner(chunk_.name(), kBuffers);
+      auto context = IfOwnedBy(call_, registry_.FindOwner(chunk_.name(), kBuffers));
       if (!context.ok()) return call_.Finish(InField("name", context.status()));
       context_ = *std::move(context);
       id_ = std::string(ShortName(chunk_.name()));
@@ -124,7 +125,7 @@ void ServeBufferWrite(Registry& registry, Call& call, const v1::WriteBufferReque
 
 void ServeBufferRead(Registry& registry, Call& call, const v1::ReadBufferRequest& request,
                      v1::ReadBufferResponse& chunk) {
-  const auto context = registry.FindOwner(request.name(), kBuffers);
+  const auto context = IfOwnedBy(call, registry.FindOwner(request.name(), kBuffers));
   if (!context.ok()) return call.Finish(InField("name", context.status()));
   std::make_shared<BufferReader>(*context, call, request, chunk)->Next();
 }
@@ -147,7 +148,7 @@ void ServeLaunches(Registry& registry, Call& call, const v1::StreamLaunchesReque
 
 void ServeLaunch(Registry& registry, Call& call, const v1::Launch& launch, v1::LaunchResult& result,
                  Done done) {
-  const auto context = registry.FindOwner(launch.graph(), kGraphs);
+  const auto context = IfOwnedBy(call, registry.FindOwner(launch.graph(), kGraphs));
   if (!context.ok()) return done(InField("launch.graph", context.status()));
   (*context)->Launch(
       launch, result, [&call] { return call.IsCancelled(); },

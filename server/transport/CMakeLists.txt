@@ -1,1 +1,1 @@
-gpugraph_library(transport PUBLIC gpugraph_base absl::any_invocable gRPC::grpc++)
+gpugraph_library(transport PUBLIC gpugraph_access absl::any_invocable gRPC::grpc++)

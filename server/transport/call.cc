@@ -32,15 +32,31 @@ void Call::NoteDone() {
 
 void Call::Read(Then then) {
   stream_.Read(&received_, new Then([this, then = std::move(then)](bool ok) mutable {
+    if (caller_->revoked) return Finish(caller_->Require(Role::kRead));
     if (!ok || ParseRequest()) then(ok);
   }));
 }
 
-void Call::Write(Then then) { stream_.Write(ResponseBytes(), new Then(std::move(then))); }
+void Call::Write(Then then) {
+  // Each reply of a two-way stream stands for a call of its own.
+  if (method_.client_streaming()) log_.Record(context_, *caller_, subject_, absl::StatusCode::kOk);
+  if (caller_->revoked) {
+    context_.TryCancel();
+    response_->Clear();
+  }
+  stream_.Write(ResponseBytes(), new Then(std::move(then)));
+}
+
+void Call::LogEnd(const absl::Status& status) const {
+  if (status.ok() && method_.server_streaming()) return;
+  const absl::string_view result = status.ok() ? log_.Result(*response_) : "";
+  log_.Record(context_, *caller_, result.empty() ? subject_ : result, status.code());
+}
 
 void Call::Finish(const absl::Status& status) {
   tally_.Add(cancelled_ ? absl::StatusCode::kCancelled : status.code(),
              std::chrono::steady_clock::now() - arrival_);
+  LogEnd(status);
   const bool responds = status.ok() && !method_.server_streaming();
   const grpc::ByteBuffer bytes = responds ? ResponseBytes() : grpc::ByteBuffer();
   // Large messages are freed here, and not on a thread that other calls wait for.
@@ -53,7 +69,13 @@ void Call::Finish(const absl::Status& status) {
 }
 
 bool Call::ParseRequest() {
-  if (Codec::Deserialize(&received_, request_.get()).ok()) return true;
+  if (Codec::Deserialize(&received_, request_.get()).ok()) {
+    if (subject_.empty() || method_.server_streaming()) {
+      const absl::string_view subject = log_.Subject(*request_);
+      subject_.assign(subject.data(), subject.size());
+    }
+    return true;
+  }
   Finish(Invalid("The request is not a valid ", std::string(method_.input_type()->name()),
                  ". Its strings must be UTF-8, and its messages nest at most 100 deep."));
   return false;

@@ -13,6 +13,7 @@
 #include "absl/functional/any_invocable.h"
 #include "absl/status/status.h"
 #include "absl/synchronization/mutex.h"
+#include "server/transport/method_log.h"
 #include "server/transport/method_tally.h"
 
 namespace gpugraph {
@@ -24,8 +25,11 @@ class Call : public std::enable_shared_from_this<Call> {
   using Then = absl::AnyInvocable<void(bool ok)>;
 
   // `census` is released after all else, so that its owner can tell when no call is left.
-  Call(MethodTally& tally, std::shared_ptr<void> census)
-      : census_(std::move(census)), method_(tally.method), tally_(tally) {}
+  Call(MethodTally& tally, const MethodLog& log, std::shared_ptr<void> census)
+      : census_(std::move(census)), method_(tally.method), tally_(tally), log_(log) {}
+
+  // It has the role that the method needs.
+  const Identity& caller() const { return *caller_; }
 
   bool IsCancelled() const { return cancelled_; }
   // Runs if the client leaves or has left, perhaps during or after Finish.
@@ -42,6 +46,7 @@ class Call : public std::enable_shared_from_this<Call> {
   friend class Router;
 
   void NoteDone();
+  void LogEnd(const absl::Status& status) const;
   // False if it has ended the call.
   bool ParseRequest();
   grpc::ByteBuffer ResponseBytes() const;
@@ -49,6 +54,10 @@ class Call : public std::enable_shared_from_this<Call> {
   const std::shared_ptr<void> census_;
   const google::protobuf::MethodDescriptor& method_;
   MethodTally& tally_;
+  const MethodLog& log_;
+  Caller caller_;
+  // For the log. Only the first chunk of a stream may name it.
+  std::string subject_;
   std::chrono::steady_clock::time_point arrival_;
   grpc::ServerContext context_;
   grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};

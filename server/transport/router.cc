@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "server/transport/admission.h"
 
 namespace gpugraph {
 namespace {
@@ -23,6 +24,8 @@ struct Router::Route {
   const Message* response = nullptr;
   Handler handler;
   MethodTally* tally = nullptr;
+  Role role = Role::kWrite;
+  std::unique_ptr<MethodLog> log;
 };
 
 // What gRPC's generated "raw" services are, for any service.
@@ -49,7 +52,7 @@ class Router::RawService final : public grpc::Service {
   std::vector<Route> routes;
 };
 
-Router::Router() = default;
+Router::Router(const Roster& roster, Log& log) : roster_(roster), log_(log) {}
 
 Router::~Router() = default;
 
@@ -57,6 +60,16 @@ void Router::Stop() {
   no_calls_.get_future().wait();
   queue_->Shutdown();
   thread_.join();
+}
+
+Router::Writes Router::writes() const {
+  Writes writes;
+  for (const MethodTally& tally : tallies_) {
+    if (RoleNeededFor(tally.method) != Role::kWrite) continue;
+    for (const auto& calls : tally.calls_by_code) writes.ended += calls;
+  }
+  writes.begun = writes_begun_;
+  return writes;
 }
 
 void Router::AddRoute(const Message& request, const Message& response, Handler handler) {
@@ -72,6 +85,8 @@ void Router::AddRoute(const Message& request, const Message& response, Handler h
   route.response = &response;
   route.handler = std::move(handler);
   route.tally = &tallies_.emplace_back(*route.method);
+  route.role = RoleNeededFor(*route.method);
+  route.log = std::make_unique<MethodLog>(*route.method, log_);
 }
 
 absl::Status Router::Register(grpc::ServerBuilder& builder) {
@@ -99,7 +114,7 @@ void Router::Start() {
 }
 
 void Router::Expect(const Route& route, const std::shared_ptr<void>& census) {
-  const auto call = std::make_shared<Call>(*route.tally, census);
+  const auto call = std::make_shared<Call>(*route.tally, *route.log, census);
   auto* const done = new Call::Then([call](bool /*ok*/) { call->NoteDone(); });
   auto* const arrived = new Call::Then([this, &route, call, done](bool ok) {
     // The server has shut down, and gRPC does not return the tag of a call that never began.
@@ -123,6 +138,11 @@ void Router::Expect(const Route& route, const std::shared_ptr<void>& census) {
 void Router::Dispatch(const Route& route, const std::shared_ptr<Call>& call) {
   call->self_ = call;
   call->arrival_ = std::chrono::steady_clock::now();
+  if (route.role == Role::kWrite) ++writes_begun_;
+  call->caller_ = Identify(roster_, call->context_);
+  if (const absl::Status allowed = call->caller_->Require(route.role); !allowed.ok()) {
+    return call->Finish(allowed);
+  }
   const auto handle = [&route, call] {
     if (!route.method->client_streaming() && !call->ParseRequest()) return;
     route.handler(call.get(), call->request_.get(), call->response_.get());

@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "server/access/roster.h"
 #include "server/transport/call.h"
 #include "server/transport/pool.h"
 
@@ -18,7 +19,8 @@ namespace gpugraph {
 // Handlers run on its thread, and must not block.
 class Router {
  public:
-  Router();
+  // Both must outlive it. A call reaches its handler only if its caller has the role for it.
+  Router(const Roster& roster, Log& log);
   ~Router();
 
   // Each handler is `void (Service::*)(Call*, Request*, Response*)`, and serves the first method
@@ -37,6 +39,13 @@ class Router {
 
   // One for each method.
   const MethodTallies& tallies() const { return tallies_; }
+
+  // How many calls that need the write role have come, and how many of them have ended.
+  struct Writes {
+    uint64_t begun = 0;
+    uint64_t ended = 0;
+  };
+  Writes writes() const;
 
  private:
   using Message = google::protobuf::Message;
@@ -57,6 +66,9 @@ class Router {
   void Expect(const Route& route, const std::shared_ptr<void>& census);
   void Dispatch(const Route& route, const std::shared_ptr<Call>& call);
 
+  const Roster& roster_;
+  Log& log_;
+  std::atomic<uint64_t> writes_begun_ = 0;
   MethodTallies tallies_;
   std::vector<std::unique_ptr<RawService>> services_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;

@@ -104,7 +104,7 @@ describe('HTTP API', () => {
     assert.ok([413, 'ECONNRESET', 'EPIPE'].includes(chunked), `${chunked}`);
   });
 
-  it('answers only under a loopback name, and confines its page', async () => {
+  it('answers only under its own name, and confines its page', async () => {
     assert.equal((await ask('api/v1/graphs', {headers: {Host: 'localhost.example'}})).code, 403);
     const {code, headers} = await ask('', {headers: {Host: 'localhost:1'}});
     assert.equal(code, 200);

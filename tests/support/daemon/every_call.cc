@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "gpugraph/v1/archive_service.pb.h"
 #include "tests/support/daemon/daemon.h"
@@ -120,8 +121,13 @@ RawReply CallRaw(const std::shared_ptr<grpc::Channel>& channel, const SampleCall
           ->GetPrototype(method.input_type())
           ->New());
   EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(call.request, request.get()));
-  const grpc::Slice slice(request->SerializeAsString());
+  return CallRaw(channel, absl::StrCat("/", method.service()->full_name(), "/", method.name()),
+                 request->SerializeAsString());
+}
 
+RawReply CallRaw(const std::shared_ptr<grpc::Channel>& channel, const std::string& path,
+                 const std::string& request_bytes) {
+  const grpc::Slice slice(request_bytes);
   // On the wire, every kind of call is a stream.
   grpc::ClientContext context;
   grpc::CompletionQueue queue;
@@ -130,8 +136,7 @@ RawReply CallRaw(const std::shared_ptr<grpc::Channel>& channel, const SampleCall
     bool ok = false;
     return queue.Next(&tag, &ok) && ok;
   };
-  const auto stream = grpc::GenericStub(channel).PrepareCall(
-      &context, absl::StrCat("/", method.service()->full_name(), "/", method.name()), &queue);
+  const auto stream = grpc::GenericStub(channel).PrepareCall(&context, path, &queue);
   stream->StartCall(&queue);
   completes();
   stream->WriteLast(grpc::ByteBuffer(&slice, 1), {}, &queue);
@@ -141,7 +146,7 @@ RawReply CallRaw(const std::shared_ptr<grpc::Channel>& channel, const SampleCall
     grpc::Slice whole;
     message.DumpToSingleSlice(&whole);
     reply.bytes.append(whole.begin(), whole.end());
-    if (call.method == "WatchGraphs") context.TryCancel();
+    if (absl::StrContains(path, "/Watch")) context.TryCancel();
   }
   stream->Finish(&reply.status, &queue);
   completes();

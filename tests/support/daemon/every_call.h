@@ -29,5 +29,8 @@ std::vector<const google::protobuf::MethodDescriptor*> AllMethods();
 // In order: later calls use what earlier ones made.
 std::vector<SampleCall> EveryCall(const std::string& device);
 RawReply CallRaw(const std::shared_ptr<grpc::Channel>& channel, const SampleCall& call);
+// `path` is "/package.Service/Method". A watch is cancelled after its first message.
+RawReply CallRaw(const std::shared_ptr<grpc::Channel>& channel, const std::string& path,
+                 const std::string& request_bytes);
 
 }  // namespace gpugraph::test
