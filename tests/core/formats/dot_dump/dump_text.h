@@ -28,7 +28,7 @@ inline std::string Cluster(int number, const std::vector<std::string>& labels,
   return text + "}\n";
 }
 
-inline std::string DumpText(const std::string& clusters) {
+inline std::string Digraph(const std::string& clusters) {
   return "digraph dot {\n" + clusters + "}\n";
 }
 
@@ -41,7 +41,7 @@ inline v1::Snapshot Imported(const std::string& text) {
 inline v1::Snapshot ImportedChain(const std::vector<std::string>& labels) {
   DumpEdges edges;
   for (size_t i = 1; i < labels.size(); ++i) edges.emplace_back(i - 1, i);
-  return Imported(DumpText(Cluster(1, labels, edges)));
+  return Imported(Digraph(Cluster(1, labels, edges)));
 }
 
 }  // namespace gpugraph::test

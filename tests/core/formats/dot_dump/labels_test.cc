@@ -69,7 +69,7 @@ TEST(Labels, UnknownRowsAndKindsAreKeptWithoutAddresses) {
 }
 
 TEST(Labels, IfHasItsTrueBodyFirst) {
-  const v1::Snapshot snapshot = Imported(DumpText(
+  const v1::Snapshot snapshot = Imported(Digraph(
       Cluster(2, {"0\nHOST"}) + Cluster(3, {"0\nEMPTY"}) +
       Cluster(1, {"{CONDITIONAL | {Conditional Type| IF} | {False|graph_2} | {True|graph_3}}"})));
   ASSERT_EQ(snapshot.nodes_size(), 3);
@@ -80,18 +80,18 @@ TEST(Labels, IfHasItsTrueBodyFirst) {
 
 TEST(Labels, DependenciesKeepTheDriversOrder) {
   const v1::Snapshot snapshot = Imported(absl::StrReplaceAll(
-      DumpText(Cluster(1, {"0\nEMPTY", "1\nEMPTY", "2\nEMPTY"}, {{0, 2}, {1, 2}})),
+      Digraph(Cluster(1, {"0\nEMPTY", "1\nEMPTY", "2\nEMPTY"}, {{0, 2}, {1, 2}})),
       {{R"(0" -> "graph_1_node_2")", R"(0" -> "graph_1_node_2" [headlabel=1])"}}));
   EXPECT_EQ(snapshot.edges(0).from_id(), 2);
   EXPECT_EQ(snapshot.edges(1).from_id(), 1);
 }
 
 TEST(Files, AGraphWithoutNodesIsADump) {
-  EXPECT_EQ(Imported(DumpText(Cluster(1, {}))).nodes_size(), 0);
+  EXPECT_EQ(Imported(Digraph(Cluster(1, {}))).nodes_size(), 0);
 }
 
 TEST(Files, OtherFilesAreToldApart) {
-  const std::string dump = DumpText(Cluster(1, {"0\nEMPTY"}));
+  const std::string dump = Digraph(Cluster(1, {"0\nEMPTY"}));
   ExpectRefused("", "bad.dot: the file is empty");
   ExpectRefused("\xEF\xBB\xBF\r\n", "empty");
   ExpectRefused("nodes: []", "not a DOT file");
@@ -103,18 +103,18 @@ TEST(Files, OtherFilesAreToldApart) {
   ExpectRefused(dump + dump, "a second graph");
   ExpectRefused(dump + "done!\n", "not valid DOT");
   ExpectRefused(absl::StrReplaceAll(dump, {{"shape=", "shape=="}}), "bad.dot:4: this line is not");
-  ExpectRefused(DumpText(Cluster(1, {"0\nEMPTY"}, {{0, 5}})), "`graph_1_node_5` has no label");
+  ExpectRefused(Digraph(Cluster(1, {"0\nEMPTY"}, {{0, 5}})), "`graph_1_node_5` has no label");
   EXPECT_EQ(Imported(dump).nodes_size(), 1);
 }
 
 TEST(Files, GraphsMustFormOneTree) {
-  ExpectRefused(DumpText(Cluster(1, {"0\ngraph_2"})), "`graph_2`, which is not in the file");
-  ExpectRefused(DumpText(Cluster(1, {"0\ngraph_1"})), "already has a place");
-  ExpectRefused(DumpText(Cluster(1, {"0\ngraph_2"}) + Cluster(2, {"0\ngraph_1"})),
+  ExpectRefused(Digraph(Cluster(1, {"0\ngraph_2"})), "`graph_2`, which is not in the file");
+  ExpectRefused(Digraph(Cluster(1, {"0\ngraph_1"})), "already has a place");
+  ExpectRefused(Digraph(Cluster(1, {"0\ngraph_2"}) + Cluster(2, {"0\ngraph_1"})),
                 "already has a place");
-  ExpectRefused(DumpText(Cluster(1, {"0\nEMPTY"}) + Cluster(2, {"0\nEMPTY"})), "neither the root");
-  ExpectRefused(DumpText(Cluster(1, {"0\ngraph_2"}) + Cluster(2, {"0\nEMPTY"}) +
-                     "graph_1_node_0 -> graph_2_node_0\n"),
+  ExpectRefused(Digraph(Cluster(1, {"0\nEMPTY"}) + Cluster(2, {"0\nEMPTY"})), "neither the root");
+  ExpectRefused(Digraph(Cluster(1, {"0\ngraph_2"}) + Cluster(2, {"0\nEMPTY"}) +
+                        "graph_1_node_0 -> graph_2_node_0\n"),
                 "joins two graphs");
 }
 
@@ -122,7 +122,7 @@ TEST(Files, NestingIsLimited) {
   const auto nested = [](int depth) {
     std::string clusters;
     for (int i = 0; i < depth; ++i) clusters += Cluster(i, {absl::StrCat("0\ngraph_", i + 1)});
-    return DumpText(clusters + Cluster(depth, {"0\nEMPTY"}));
+    return Digraph(clusters + Cluster(depth, {"0\nEMPTY"}));
   };
   EXPECT_EQ(Imported(nested(kMaxNesting)).nodes_size(), kMaxNesting + 1);
   ExpectRefused(nested(kMaxNesting + 1), "nest deeper");

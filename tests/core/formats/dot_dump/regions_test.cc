@@ -66,17 +66,17 @@ TEST(Regions, EachAllocationOfAnAddressHasItsOwn) {
 
 TEST(Regions, EdgesPairUsersWithAllocations) {
   // Declared last, the memset and the free still come before the second allocation.
-  EXPECT_EQ(Places(Imported(DumpText(Cluster(1, {Alloc(0, 64), Alloc(0, 64), Set(8, 8), Free(0)},
-                                         {{0, 2}, {2, 3}, {3, 1}})))),
+  EXPECT_EQ(Places(Imported(Digraph(Cluster(1, {Alloc(0, 64), Alloc(0, 64), Set(8, 8), Free(0)},
+                                            {{0, 2}, {2, 3}, {3, 1}})))),
             "1@0 2@0 1@8 1@0");
   // The memset is ordered after the first allocation only.
-  EXPECT_EQ(Places(Imported(DumpText(Cluster(1, {Alloc(0, 64), Free(0), Alloc(0, 64), Set(8, 8)},
-                                         {{0, 1}, {1, 2}, {0, 3}})))),
+  EXPECT_EQ(Places(Imported(Digraph(Cluster(1, {Alloc(0, 64), Free(0), Alloc(0, 64), Set(8, 8)},
+                                            {{0, 1}, {1, 2}, {0, 3}})))),
             "1@0 1@0 2@0 1@8");
   // A child takes its place in the order from its node.
-  EXPECT_EQ(Places(Imported(DumpText(Cluster(1, {Alloc(0, 64), Free(0), Alloc(0, 64), "3\ngraph_2"},
-                                         {{0, 3}, {3, 1}, {1, 2}}) +
-                                 Cluster(2, {Set(8, 8)})))),
+  EXPECT_EQ(Places(Imported(Digraph(Cluster(1, {Alloc(0, 64), Free(0), Alloc(0, 64), "3\ngraph_2"},
+                                            {{0, 3}, {3, 1}, {1, 2}}) +
+                                    Cluster(2, {Set(8, 8)})))),
             "1@0 1@0 2@0 1@8");
 }
 
