@@ -32,6 +32,9 @@ Row DeviceRow(const std::string& server, const v1::Device& device) {
   Row row = {server,
              device.id(),
              cpu ? "host threads, not a GPU" : device.name(),
+             !device.has_health()        ? ""
+             : device.health().healthy() ? "ok"
+                                         : "UNHEALTHY",
              DottedVersion(has.compute_capability()),
              cpu ? "" : absl::StrCat(has.multiprocessors()),
              has.total_memory_bytes() == 0 ? "" : ByteSize(has.total_memory_bytes())};
@@ -58,13 +61,20 @@ Json DevicesJson(const std::vector<Answer<v1::Device>>& devices) {
 
 void ReportDevices(const std::vector<Answer<v1::Device>>& devices, const Servers& servers,
                    Output& output) {
-  std::vector<Row> rows = {{"SERVER", "ID", "NAME", "COMPUTE", "SMS", "MEMORY", "FREE", "BUSY",
-                            "TEMP", "POWER", "ECC", "MODE", "DRIVER", "CUDA", "UUID", "PARENT"}};
+  std::vector<Row> rows = {{"SERVER", "ID", "NAME", "HEALTH", "COMPUTE", "SMS", "MEMORY", "FREE",
+                            "BUSY", "TEMP", "POWER", "ECC", "MODE", "DRIVER", "CUDA", "UUID",
+                            "PARENT"}};
   for (const auto& [server, device] : devices) {
     rows.push_back(DeviceRow(servers.many() ? server : "", device));
   }
   output.json().Set("devices", DevicesJson(devices));
   if (!devices.empty()) output.Print(TableText(std::move(rows)));
+  for (const auto& [server, device] : devices) {
+    if (device.health().message().empty()) continue;
+    output.Print(Printable(absl::StrCat(device.id(), " on ", server, " is unhealthy. ",
+                                        device.health().message())) +
+                 "\n");
+  }
 }
 
 }  // namespace gpugraph::cli

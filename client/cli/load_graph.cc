@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "client/cli/post_mortem.h"
 #include "client/cpp/diagnostics.h"
 #include "core/analysis/checks/checks.h"
@@ -22,6 +23,24 @@ constexpr size_t kMaxInputBytes = size_t{1} << 30;
 // The extension counts too, so that an empty or damaged dump is refused as a dump.
 bool IsDump(const std::string& path, absl::string_view text) {
   return absl::EndsWithIgnoreCase(path, ".dot") || LooksLikeDot(text);
+}
+
+absl::Status LowerByVariable(const char* name, uint64_t& limit) {
+  const char* text = std::getenv(name);
+  if (text == nullptr) return absl::OkStatus();
+  uint64_t wanted = 0;
+  if (!absl::SimpleAtoi(text, &wanted) || wanted > limit) {
+    return Invalid(name, " takes a number of at most ", limit, ".");
+  }
+  limit = wanted;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<GraphFile> ParseWithinLimits(absl::string_view text, const std::string& path) {
+  GraphFileLimits limits;
+  GG_RETURN_IF_ERROR(LowerByVariable("GPUGRAPH_MAX_GRAPH_FILE_BYTES", limits.bytes));
+  GG_RETURN_IF_ERROR(LowerByVariable("GPUGRAPH_MAX_ALIASED_VALUES", limits.aliased_values));
+  return ParseGraphFile(text, path, limits);
 }
 
 absl::StatusOr<LoadedGraph> LoadFromServer(const std::string& name, Servers& servers) {
@@ -51,7 +70,7 @@ absl::StatusOr<LoadedGraph> LoadFromText(const std::string& text, const std::str
   } else if (IsDump(path, text)) {
     GG_ASSIGN_OR_RETURN(graph.snapshot, ReadDotDump(text, path));
   } else {
-    GG_ASSIGN_OR_RETURN(graph.file, ParseGraphFile(text, path));
+    GG_ASSIGN_OR_RETURN(graph.file, ParseWithinLimits(text, path));
     GG_ASSIGN_OR_RETURN(graph.snapshot, PlanFile(*graph.file));
   }
   return graph;
@@ -139,7 +158,7 @@ std::string StaleText(const LoadedGraph& graph) {
 absl::StatusOr<GraphFile> LoadGraphFile(const std::string& path) {
   GG_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxGraphFileBytes));
   const bool saved = LooksLikeSavedSnapshot(text);
-  if (!saved && !IsDump(path, text)) return ParseGraphFile(text, path);
+  if (!saved && !IsDump(path, text)) return ParseWithinLimits(text, path);
   return Invalid(Printable(path), " is a ", saved ? "saved snapshot" : "DOT dump",
                  ", which holds no code or data to run. show, check, diff and draw take it.");
 }

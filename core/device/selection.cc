@@ -22,6 +22,11 @@ std::string VersionText(const v1::Version& version) {
   return absl::StrCat(version.major(), ".", version.minor());
 }
 
+// One that says nothing of its health, as from an older daemon, passes for healthy.
+bool IsUnhealthy(const v1::Device& device) {
+  return device.has_health() && !device.health().healthy();
+}
+
 v1::Rejection Judge(const v1::Device& device, const v1::Requirements& wanted) {
   const bool cpu = device.kind() == v1::DEVICE_KIND_CPU;
   const v1::Capabilities& has = cpu ? v1::Capabilities::default_instance() : device.capabilities();
@@ -62,6 +67,11 @@ v1::Rejection Judge(const v1::Device& device, const v1::Requirements& wanted) {
     const std::string name = absl::AsciiStrToLower(v1::Feature_Name(feature));
     miss_if(std::ranges::count(has.features(), feature) == 0, "features",
             absl::StrCat("the feature ", absl::StripPrefix(name, "feature_")), "lacks it");
+  }
+  if (IsUnhealthy(device)) {
+    v1::MissedRequirement& entry = *rejection.add_missed();
+    entry.set_requirement("health");
+    entry.set_message("is unhealthy. " + device.health().message());
   }
   return rejection;
 }
@@ -116,6 +126,19 @@ absl::StatusOr<v1::Device> FindDevice(const v1::ListDevicesResponse& host, absl:
   }
   if (named.size() > 1 && !automatic) {
     return Invalid("Several devices have a UUID that starts with ", Quote(name), ".");
+  }
+  if (automatic && std::ranges::any_of(named, [](auto* device) { return IsUnhealthy(*device); })) {
+    // GPUs come first, and the cpu device does not stand in for unhealthy ones.
+    const v1::Device& first = *named.front();
+    std::erase_if(named, [&](auto* device) {
+      return device->kind() != first.kind() || IsUnhealthy(*device);
+    });
+    if (named.empty()) {
+      return With(absl::FailedPreconditionError(absl::StrCat(
+                      "No device is healthy. On ", first.id(), ": ", first.health().message(),
+                      " Name a device to try it all the same.")),
+                  Detail::kRetry, "yes");
+    }
   }
   if (!named.empty()) {
     return **std::ranges::min_element(named, [](auto* a, auto* b) { return RanksAbove(*a, *b); });

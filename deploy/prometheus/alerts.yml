@@ -79,6 +79,13 @@ groups:
         annotations:
           summary: The GPU driver of {{ $labels.instance }} is broken or hangs. `gpugraph devices` says how.
 
+      - alert: GpugraphDeviceUnhealthy
+        expr: gpugraph_device_healthy == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Trial launches fail on {{ $labels.device_id }} of {{ $labels.instance }}. `gpugraph devices` says how.
+
       - alert: GpugraphUncorrectedEccErrors
         expr: increase(gpugraph_device_ecc_errors_total{kind="uncorrected"}[1h]) > 0
         labels: {severity: critical}

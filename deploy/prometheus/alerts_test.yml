@@ -122,3 +122,15 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, instance: bad, device_id: "cuda:1", kind: uncorrected}
             exp_annotations: {summary: "The memory of cuda:1 on bad has corrupted data."}
+
+  - interval: 1m
+    input_series:
+      - {series: 'gpugraph_device_healthy{instance="bad", device_id="cuda:0"}', values: 1 0 0 0 1}
+      - {series: 'gpugraph_device_healthy{instance="good", device_id="cuda:0"}', values: 0 1 0 0 1}
+    alert_rule_test:
+      - alertname: GpugraphDeviceUnhealthy
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad, device_id: "cuda:0"}
+            exp_annotations: {summary: "Trial launches fail on cuda:0 of bad. `gpugraph devices` says how."}
+      - {alertname: GpugraphDeviceUnhealthy, eval_time: 4m, exp_alerts: []}

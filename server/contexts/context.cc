@@ -18,26 +18,28 @@ constexpr std::chrono::microseconds kLaunchSpin{100};
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Context>> Context::Create(std::string name, v1::Device device,
-                                                         absl::Duration lease, DeviceTally& tally) {
+                                                         absl::Duration lease, DeviceTally& tally,
+                                                         const Limits& limits) {
   GG_ASSIGN_OR_RETURN(auto process, WorkerProcess::Create());
   std::shared_ptr<Context> context(
-      new Context(std::move(name), std::move(device), lease, tally, std::move(process)));
+      new Context(std::move(name), std::move(device), lease, tally, limits, std::move(process)));
   if (!context->wake_.valid()) return absl::ErrnoToStatus(errno, "Cannot make a context");
   return context;
 }
 
 Context::Context(std::string name, v1::Device device, absl::Duration lease, DeviceTally& tally,
-                 std::unique_ptr<WorkerProcess> process)
-    : record_(std::move(name), std::move(device), lease, tally),
+                 const Limits& limits, std::unique_ptr<WorkerProcess> process)
+    : record_(std::move(name), std::move(device), lease, tally, limits),
       workspace_(std::make_unique<Workspace>(record_, *process, launches_)),
       process_(std::move(process)),
       wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
 
-void Context::Live(bool expose_addresses, Done started) {
+void Context::Live(bool expose_addresses, Done started, absl::FunctionRef<void()> ended) {
   const absl::Status opened = Open(expose_addresses);
   if (!opened.ok()) End(v1::CONTEXT_STATE_DELETED, opened.message());
   started(opened);
   Serve();
+  ended();
   Dismantle();
 }
 
@@ -47,6 +49,9 @@ absl::Status Context::Open(bool expose_addresses) {
   internal::WorkerRequest request;
   *request.mutable_open()->mutable_device() = record_.device();
   request.mutable_open()->set_expose_addresses(expose_addresses);
+  const Limits& limits = record_.limits();
+  request.mutable_open()->set_compile_time_nanos(absl::ToInt64Nanoseconds(limits.compile_time));
+  request.mutable_open()->set_compile_memory_bytes(limits.compile_memory_bytes);
   GG_RETURN_IF_ERROR(workspace_->worker.Call(request));
   record_.SetReady(process_->pid());
   record_.Renew();
@@ -123,16 +128,17 @@ absl::AnyInvocable<void()> Context::NextWhenGone() {
 }
 
 void Context::Submit(Lease lease, Work work, Done done) {
+  const uint64_t most = record_.limits().queued_calls;
   absl::ReleasableMutexLock lock(&mutex_);
-  if (!record_.ended() && queue_.size() < kMaxQueuedCalls) {
+  if (!record_.ended() && queue_.size() < most) {
     queue_.push_back({lease, std::move(work), std::move(done)});
     eventfd_write(wake_.get(), 1);
     return;
   }
   lock.Release();
   if (record_.ended()) return done(record_.EndStatus());
-  done(With(absl::ResourceExhaustedError(absl::StrCat("The context is at its limit of ",
-                                                      Count(kMaxQueuedCalls, "waiting call"), ".")),
+  done(With(PastLimit("The context is at its limit of " + Count(most, "waiting call"),
+                      "--max-queued-calls"),
             Detail::kRetry, "yes"));
 }
 

@@ -35,13 +35,15 @@ class Context {
   enum class Lease : uint8_t { kRenew, kKeep };
 
   static absl::StatusOr<std::shared_ptr<Context>> Create(std::string name, v1::Device device,
-                                                         absl::Duration lease, DeviceTally& tally);
+                                                         absl::Duration lease, DeviceTally& tally,
+                                                         const Limits& limits);
 
   ContextRecord& record() { return record_; }
   const ContextRecord& record() const { return record_; }
 
-  // The context's whole life, on a thread of its own. It returns once the worker is gone.
-  void Live(bool expose_addresses, Done started);
+  // The context's whole life, on a thread of its own. It calls `ended` before it waits for the
+  // worker to be gone, and returns after.
+  void Live(bool expose_addresses, Done started, absl::FunctionRef<void()> ended);
 
   // Runs `work` after all that was submitted before, unless the context ends first.
   void Submit(Lease lease, Work work, Done done);
@@ -65,7 +67,7 @@ class Context {
   };
 
   Context(std::string name, v1::Device device, absl::Duration lease, DeviceTally& tally,
-          std::unique_ptr<WorkerProcess> process);
+          const Limits& limits, std::unique_ptr<WorkerProcess> process);
 
   absl::Status Open(bool expose_addresses);
   void Serve();

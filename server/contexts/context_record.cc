@@ -16,8 +16,8 @@ absl::StatusOr<absl::Duration> CheckDuration(bool given, const google::protobuf:
 }
 
 ContextRecord::ContextRecord(std::string name, v1::Device device, absl::Duration lease,
-                             DeviceTally& tally)
-    : name_(std::move(name)), device_(std::move(device)), tally_(tally) {
+                             DeviceTally& tally, const Limits& limits)
+    : name_(std::move(name)), device_(std::move(device)), tally_(tally), limits_(limits) {
   context_.set_name(name_);
   *context_.mutable_device() = device_;
   context_.set_state(v1::CONTEXT_STATE_STARTING);

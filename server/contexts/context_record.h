@@ -13,6 +13,7 @@
 #include "server/channel/channel.h"
 #include "server/contexts/device_tally.h"
 #include "server/contexts/graph_record.h"
+#include "server/contexts/limits.h"
 
 namespace gpugraph {
 
@@ -23,11 +24,13 @@ absl::StatusOr<absl::Duration> CheckDuration(bool given, const google::protobuf:
 // Thread-safe.
 class ContextRecord {
  public:
-  ContextRecord(std::string name, v1::Device device, absl::Duration lease, DeviceTally& tally);
+  ContextRecord(std::string name, v1::Device device, absl::Duration lease, DeviceTally& tally,
+                const Limits& limits);
 
   const std::string& name() const { return name_; }
   const v1::Device& device() const { return device_; }
   DeviceTally& tally() const { return tally_; }
+  const Limits& limits() const { return limits_; }
   v1::Context Describe() const;
 
   const std::string& owner() const { return owner_; }
@@ -57,6 +60,7 @@ class ContextRecord {
   const std::string name_;
   const v1::Device device_;
   DeviceTally& tally_;
+  const Limits& limits_;
   std::string owner_;
   std::atomic<bool> ended_ = false;
 

@@ -19,6 +19,9 @@ struct DeviceTally {
   std::atomic<uint64_t> launches = 0;
   TimeHistogram launch_times;
   std::array<std::atomic<uint64_t>, v1::ContextState_ARRAYSIZE> contexts_ended_as{};
+  std::atomic<uint64_t> canaries_passed = 0;
+  std::atomic<uint64_t> canaries_failed = 0;
+  std::atomic<uint64_t> canaries_crowded_out = 0;
 };
 
 // Thread-safe. A tally lasts as long as this does.

@@ -18,7 +18,7 @@ namespace gpugraph {
 namespace {
 
 constexpr std::chrono::seconds kProbeTimeout{60};
-constexpr std::chrono::seconds kProbeAgainAfter{30};
+constexpr absl::Duration kProbeAgainAfter = absl::Seconds(30);
 
 absl::Status ProbeInto(const std::optional<std::string>& visible, v1::ListDevicesResponse& host) {
   GG_ASSIGN_OR_RETURN(const auto worker, WorkerProcess::Create());
@@ -55,34 +55,67 @@ absl::Status ProbeGpus(v1::ListDevicesResponse& host) {
 
 }  // namespace
 
-Devices::Devices() {
+Devices::Devices(DeviceTallies& tallies, absl::Duration canary_interval,
+                 DeviceMonitor::Changed health_changed)
+    : tallies_(tallies),
+      canary_interval_(canary_interval),
+      health_changed_(std::move(health_changed)) {
   char hostname[HOST_NAME_MAX + 1] = {};
   gethostname(hostname, HOST_NAME_MAX);
   daemon_.set_id(RandomId());
   daemon_.set_hostname(Printable(hostname));
   daemon_.set_version(GPUGRAPH_VERSION);
+  *host_.add_devices() = cpu::Describe();
+}
+
+Devices::~Devices() {
+  const absl::MutexLock lock(&mutex_);
+  closed_ = true;
 }
 
 v1::ListDevicesResponse Devices::List() {
-  v1::ListDevicesResponse host = Facts();
+  absl::call_once(first_probe_, [this] {
+    if (!Probe()) prober_ = std::jthread([this] { ProbeUntilItWorks(); });
+  });
+  v1::ListDevicesResponse host = Known();
   *host.mutable_daemon() = daemon_;
-  for (v1::Device& device : *host.mutable_devices()) nvml::AddStatus(device);
+  for (v1::Device& device : *host.mutable_devices()) {
+    nvml::AddStatus(device);
+    MonitorOf(device).Observe(device.status());
+  }
   return host;
 }
 
-v1::ListDevicesResponse Devices::Facts() {
-  const absl::MutexLock lock(&mutex_);
-  if (SteadyClock::now() < expiry_) return host_;
-  host_.Clear();
-  const absl::Status probed = ProbeGpus(host_);
-  host_.set_gpu_problem(std::string(probed.message()));
-  for (int i = 0; i < host_.devices_size(); ++i) {
-    host_.mutable_devices(i)->set_id(absl::StrCat("cuda:", i));
-    nvml::AddFacts(*host_.mutable_devices(i));
+v1::ListDevicesResponse Devices::Known() {
+  absl::ReleasableMutexLock lock(&mutex_);
+  v1::ListDevicesResponse host = host_;
+  lock.Release();
+  for (v1::Device& device : *host.mutable_devices()) {
+    const v1::DeviceHealth health = MonitorOf(device).health();
+    *device.mutable_health() = health;
   }
-  *host_.add_devices() = cpu::Describe();
-  expiry_ = probed.ok() ? SteadyClock::time_point::max() : SteadyClock::now() + kProbeAgainAfter;
-  return host_;
+  return host;
+}
+
+bool Devices::Probe() {
+  v1::ListDevicesResponse host;
+  const absl::Status probed = ProbeGpus(host);
+  host.set_gpu_problem(std::string(probed.message()));
+  for (int i = 0; i < host.devices_size(); ++i) {
+    host.mutable_devices(i)->set_id(absl::StrCat("cuda:", i));
+    nvml::AddFacts(*host.mutable_devices(i));
+  }
+  *host.add_devices() = cpu::Describe();
+  const absl::MutexLock lock(&mutex_);
+  host_ = std::move(host);
+  return probed.ok();
+}
+
+void Devices::ProbeUntilItWorks() {
+  do {
+    const absl::MutexLock lock(&mutex_);
+    if (mutex_.AwaitWithTimeout(absl::Condition(&closed_), kProbeAgainAfter)) return;
+  } while (!Probe());
 }
 
 absl::StatusOr<v1::Device> Devices::Find(absl::string_view name) {
@@ -91,7 +124,20 @@ absl::StatusOr<v1::Device> Devices::Find(absl::string_view name) {
   // Of equal GPUs, the one with the most free memory is the best.
   GG_ASSIGN_OR_RETURN(v1::Device device, FindDevice(List(), name));
   device.clear_status();
+  device.clear_health();
   return device;
+}
+
+bool Devices::Offers(absl::string_view name) {
+  const absl::StatusOr<v1::Device> device = FindDevice(Known(), name);
+  return device.ok() && device->health().healthy();
+}
+
+DeviceMonitor& Devices::MonitorOf(const v1::Device& device) {
+  const absl::MutexLock lock(&mutex_);
+  return monitors_
+      .try_emplace(device.id(), device, canary_interval_, tallies_.Of(device.id()), health_changed_)
+      .first->second;
 }
 
 }  // namespace gpugraph

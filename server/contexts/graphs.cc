@@ -4,9 +4,9 @@
 
 #include "core/base/arena.h"
 #include "core/base/error.h"
-#include "core/base/limits.h"
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
+#include "server/contexts/graph_size.h"
 
 namespace gpugraph {
 
@@ -30,14 +30,15 @@ absl::Status Graphs::CheckNewId(const std::string& id) const {
     return absl::AlreadyExistsError(
         absl::StrCat("The context already has a graph ", Quote(id), "."));
   }
-  if (graphs_.size() < kMaxGraphs) return absl::OkStatus();
-  return absl::ResourceExhaustedError(
-      absl::StrCat("The context is at its limit of ", Count(kMaxGraphs, "graph"), "."));
+  if (graphs_.size() < record_.limits().graphs) return absl::OkStatus();
+  return PastLimit("The context is at its limit of " + Count(graphs_.size(), "graph"),
+                   "--max-graphs");
 }
 
 absl::Status Graphs::Create(v1::GraphSpec spec, bool instantiate,
                             v1::CreateGraphResponse& response) {
   GG_RETURN_IF_ERROR_IN(CheckNewId(spec.name()), "name");
+  GG_RETURN_IF_ERROR(CheckGraphSize(spec, record_.limits()));
   Resources::Added added;
   absl::Status status = resources_.Provide(spec, added);
   if (status.ok()) {
@@ -59,6 +60,8 @@ absl::Status Graphs::Clone(const OwnedGraph& graph, const std::string& id, v1::G
 
 absl::Status Graphs::Build(v1::GraphSpec spec, bool instantiate, v1::Graph& built) {
   const std::string id = spec.name();
+  const uint64_t memory_bytes = GraphMemoryBytes(spec);
+  GG_RETURN_IF_ERROR(resources_.quota().CheckRoomFor(memory_bytes));
   const auto request = MakeInArena<internal::WorkerRequest>();
   request->set_name(id);
   internal::WorkerRequest::Apply& apply = *request->mutable_apply();
@@ -75,7 +78,9 @@ absl::Status Graphs::Build(v1::GraphSpec spec, bool instantiate, v1::Graph& buil
   OwnedGraph& graph = graphs_[id] = {.id = id,
                                      .blueprint = std::move(blueprint),
                                      .record = std::make_shared<GraphRecord>(built),
-                                     .instantiated = instantiate};
+                                     .instantiated = instantiate,
+                                     .memory_bytes = memory_bytes};
+  resources_.quota().Take(memory_bytes);
   Publish(graph);
   snapshotter_.Outdate(graph);
   record_.AddGraph(id, graph.record);
@@ -90,7 +95,10 @@ absl::Status Graphs::Edit(OwnedGraph& graph, const EditList& edits, v1::Update& 
   internal::WorkerRequest::Apply& apply = *request->mutable_apply();
   internal::WorkerReply reply;
   absl::Status complete;
+  const uint64_t more_memory = GraphMemoryBytes(edits);
+  GG_RETURN_IF_ERROR(resources_.quota().CheckRoomFor(more_memory));
   GG_RETURN_IF_ERROR(graph.blueprint->Edit(edits, *apply.mutable_plan(), [&](PlanKind kind) {
+    GG_RETURN_IF_ERROR(CheckGraphSize(*graph.blueprint, edits, kind, record_.limits()));
     if (graph.instantiated && kind != PlanKind::kValues) {
       complete = graph.blueprint->planner().CheckComplete();
     }
@@ -98,6 +106,8 @@ absl::Status Graphs::Edit(OwnedGraph& graph, const EditList& edits, v1::Update& 
     apply.set_instance(graph.instantiated && complete.ok());
     return worker_.Call(*request, reply);
   }));
+  resources_.quota().Take(more_memory);
+  graph.memory_bytes += more_memory;
   update = reply.update();
   if (!complete.ok()) update.set_reason(std::string(complete.message()));
   graph.instantiated = update.method() != v1::UPDATE_METHOD_NOT_INSTANTIATED;
@@ -138,6 +148,7 @@ absl::Status Graphs::Delete(OwnedGraph& graph) {
   record_.RemoveGraph(graph.id);
   graph.record->End(v1::CONTEXT_STATE_READY, absl::NotFoundError(absl::StrCat(
                                                  "The graph ", Quote(graph.id), " was deleted.")));
+  resources_.quota().GiveBack(graph.memory_bytes);
   snapshotter_.Forget(graph);
   graphs_.erase(request.name());
   return absl::OkStatus();

@@ -15,6 +15,17 @@ constexpr absl::Duration kDefaultTimeout = absl::Seconds(60);
 constexpr uint32_t kDefaultProfileLaunches = 20;
 constexpr uint32_t kMaxProfileLaunches = 100'000;
 
+template <typename Request>
+absl::StatusOr<absl::Duration> TimeoutOf(const Request& request, const Limits& limits) {
+  GG_ASSIGN_OR_RETURN(const absl::Duration timeout,
+                      CheckDuration(request.has_timeout(), request.timeout(),
+                                    std::min(kDefaultTimeout, limits.launch_time), "timeout"));
+  if (timeout <= limits.launch_time) return timeout;
+  return InField("timeout", PastLimit("The timeout is over the limit of " +
+                                          absl::FormatDuration(limits.launch_time),
+                                      "--max-launch-time"));
+}
+
 // Time on top of the timeout, for a launch that builds a graph of its own first.
 absl::Duration GraceOf(v1::LaunchMode mode, const OwnedGraph& graph) {
   const absl::Duration build = absl::Microseconds(100) * graph.blueprint->planner().node_count();
@@ -33,9 +44,7 @@ bool Launcher::IsPrepared(const v1::Launch& launch) {
 
 absl::Status Launcher::Start(const v1::Launch& launch, v1::LaunchResult& result) {
   GG_ASSIGN_OR_RETURN_IN(OwnedGraph * graph, graphs_.Find(launch.graph()), "graph");
-  GG_ASSIGN_OR_RETURN(
-      const absl::Duration timeout,
-      CheckDuration(launch.has_timeout(), launch.timeout(), kDefaultTimeout, "timeout"));
+  GG_ASSIGN_OR_RETURN(const absl::Duration timeout, TimeoutOf(launch, record_.limits()));
   if (!v1::LaunchMode_IsValid(launch.mode())) {
     return InvalidField("mode", "That mode of launch is not a known one.");
   }
@@ -78,9 +87,7 @@ absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result
 
 absl::StatusOr<GraphRecord::Copy> Launcher::Time(const v1::ProfileGraphRequest& request) {
   GG_ASSIGN_OR_RETURN_IN(OwnedGraph * graph, graphs_.Find(request.name()), "name");
-  GG_ASSIGN_OR_RETURN(
-      const absl::Duration timeout,
-      CheckDuration(request.has_timeout(), request.timeout(), kDefaultTimeout, "timeout"));
+  GG_ASSIGN_OR_RETURN(const absl::Duration timeout, TimeoutOf(request, record_.limits()));
   if (request.launches() > kMaxProfileLaunches) {
     return InvalidField("launches", "A profile has at most ", Grouped(kMaxProfileLaunches),
                         " launches.");

@@ -41,15 +41,35 @@ void Registry::Create(const v1::CreateContextRequest& request, const std::string
   absl::StatusOr<std::shared_ptr<Context>> admitted = Admit(request, owner);
   if (!admitted.ok()) return created(admitted.status());
   std::thread([this, context = *std::move(admitted), created = std::move(created)]() mutable {
-    context->WhenGone([&] { Retire(context); });
-    context->Live(options_.expose_addresses, [&](const absl::Status& status) {
-      if (!status.ok()) return created(status);
-      options_.observer(context->record().Describe());
-      created(context);
-    });
+    Host(context, std::move(created));
     const absl::MutexLock lock(&mutex_);
     --threads_;
   }).detach();
+}
+
+void Registry::Host(const std::shared_ptr<Context>& context, Created created) {
+  DeviceMonitor& monitor = devices_.MonitorOf(context->record().device());
+  auto no_canary = monitor.HoldOffCanaries();
+  const auto started = [&](const absl::Status& status) {
+    no_canary.reset();
+    if (!status.ok()) {
+      monitor.Doubt();
+      return created(status);
+    }
+    options_.observer(context->record().Describe());
+    created(context);
+  };
+  const auto ended = [&] {
+    const v1::ContextState state = context->record().Describe().state();
+    if (state != v1::CONTEXT_STATE_DELETED && state != v1::CONTEXT_STATE_EXPIRED) monitor.Doubt();
+  };
+  context->WhenGone([&] {
+    Retire(context);
+    // Before its deleter is answered, who may then make another at once.
+    const absl::MutexLock lock(&mutex_);
+    --workers_;
+  });
+  context->Live(options_.expose_addresses, started, ended);
 }
 
 absl::StatusOr<std::shared_ptr<Context>> Registry::Admit(const v1::CreateContextRequest& request,
@@ -68,16 +88,18 @@ absl::StatusOr<std::shared_ptr<Context>> Registry::Admit(const v1::CreateContext
     return With(absl::AlreadyExistsError(absl::StrCat(Quote(name), " exists already.")),
                 Detail::kField, "context_id");
   }
-  if (threads_ >= kMaxContexts) {
-    return With(absl::ResourceExhaustedError(absl::StrCat("The daemon is at its limit of ",
-                                                          Count(kMaxContexts, "context"), ".")),
+  if (workers_ >= limits().contexts) {
+    return With(PastLimit("The daemon is at its limit of " + Count(limits().contexts, "context"),
+                          "--max-contexts"),
                 Detail::kRetry, "yes");
   }
   DeviceTally& tally = tallies_.Of(device.id());
-  GG_ASSIGN_OR_RETURN(auto context, Context::Create(name, std::move(device), lease, tally));
+  GG_ASSIGN_OR_RETURN(auto context,
+                      Context::Create(name, std::move(device), lease, tally, limits()));
   context->record().SetOwner(owner);
   if (held != contexts_.end()) Forget(*held->second);
   ++threads_;
+  ++workers_;
   return contexts_[name] = context;
 }
 

@@ -40,6 +40,9 @@ class Registry {
  public:
   struct Options {
     bool expose_addresses = false;
+    Limits limits;
+    // Told when a device becomes unhealthy, and when it recovers.
+    DeviceMonitor::Changed health_observer = [](const v1::Device& /*device*/) {};
     // Told when a context is ready, and when its worker is gone.
     std::function<void(const v1::Context&)> observer = [](const v1::Context& /*context*/) {};
   };
@@ -55,6 +58,7 @@ class Registry {
       : archive_(archive), options_(std::move(options)) {}
   ~Registry() { Close(); }
 
+  const Limits& limits() const { return options_.limits; }
   Devices& devices() { return devices_; }
   DeviceTallies& tallies() { return tallies_; }
 
@@ -83,19 +87,21 @@ class Registry {
  private:
   absl::StatusOr<std::shared_ptr<Context>> Admit(const v1::CreateContextRequest& request,
                                                  const std::string& owner);
+  void Host(const std::shared_ptr<Context>& context, Created created);
   void Retire(const std::shared_ptr<Context>& context);
   void Forget(const Context& context) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<FoundGraph> FindGraphById(absl::string_view id) const;
 
   ArchivedGraphs& archive_;
   const Options options_;
-  Devices devices_;
   DeviceTallies tallies_;
+  Devices devices_{tallies_, limits().canary_interval, options_.health_observer};
 
   mutable absl::Mutex mutex_;
   absl::btree_map<std::string, std::shared_ptr<Context>> contexts_ ABSL_GUARDED_BY(mutex_);
   // Oldest first.
   std::deque<const Context*> post_mortems_ ABSL_GUARDED_BY(mutex_);
+  size_t workers_ ABSL_GUARDED_BY(mutex_) = 0;
   size_t threads_ ABSL_GUARDED_BY(mutex_) = 0;
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
 };

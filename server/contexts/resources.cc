@@ -23,7 +23,10 @@ absl::Status NameTaken(absl::string_view what, const std::string& id, absl::stri
 }  // namespace
 
 Resources::Resources(const ContextRecord& record, WorkerLink& worker)
-    : record_(record), worker_(worker), catalog_{record.device()} {}
+    : record_(record),
+      worker_(worker),
+      catalog_{record.device()},
+      quota_(record.limits().context_memory_bytes) {}
 
 absl::Status Resources::CreateBuffer(const v1::BufferSpec& spec, v1::Buffer& created) {
   const std::string& id = spec.name();
@@ -34,7 +37,13 @@ absl::Status Resources::CreateBuffer(const v1::BufferSpec& spec, v1::Buffer& cre
                         " in that graph's spec.");
   }
   if (buffers_.contains(id)) return NameTaken("buffer", id, "");
+  if (buffers_.size() >= record_.limits().buffers) {
+    return PastLimit("The context is at its limit of " + Count(buffers_.size(), "buffer"),
+                     "--max-buffers");
+  }
+  GG_RETURN_IF_ERROR_IN(quota_.CheckRoomFor(request.create_buffer().size_bytes()), "count");
   GG_RETURN_IF_ERROR_IN(worker_.Call(request), "count");
+  quota_.Take(request.create_buffer().size_bytes());
 
   const v1::SnapshotBuffer& described = catalog_.buffers[id] = request.create_buffer();
   created.set_name(ChildName(record_.name(), kBuffers, id));
@@ -68,7 +77,8 @@ absl::StatusOr<const v1::Buffer*> Resources::FindBuffer(const std::string& id) c
 }
 
 absl::Status Resources::DeleteBuffer(const std::string& id) {
-  GG_RETURN_IF_ERROR(FindBuffer(id).status());
+  GG_ASSIGN_OR_RETURN(const v1::Buffer* buffer, FindBuffer(id));
+  quota_.GiveBack(buffer->size_bytes());
   internal::WorkerRequest request = About(id);
   request.mutable_delete_buffer();
   catalog_.buffers.erase(id);
@@ -112,6 +122,12 @@ absl::Status Resources::Read(const std::string& id, uint64_t offset, uint64_t si
 }
 
 absl::Status Resources::CheckLoadable(const v1::ModuleSpec& spec) const {
+  const uint64_t most = record_.limits().module_bytes;
+  if (spec.source().size() + spec.ptx().size() + spec.cubin().size() > most) {
+    return PastLimit(
+        absl::StrCat("The module ", Quote(spec.name()), " is over the limit of ", ByteSize(most)),
+        "--max-module-size");
+  }
   GG_RETURN_IF_ERROR(CheckModuleSpec(spec));
   return RequireFeature(catalog_.device,
                         spec.has_source() ? v1::FEATURE_SOURCE_MODULES : v1::FEATURE_USER_KERNELS);
@@ -122,10 +138,14 @@ absl::Status Resources::CreateModule(const v1::ModuleSpec& spec, v1::Module& cre
   if (module_code_.contains(spec.name())) {
     return NameTaken("module", spec.name(), " Give other code another name.");
   }
+  if (module_code_.size() >= record_.limits().modules) {
+    return PastLimit("The context is at its limit of " + Count(module_code_.size(), "module"),
+                     "--max-modules");
+  }
   internal::WorkerRequest request;
   *request.mutable_load_module() = spec;
   internal::WorkerReply reply;
-  GG_RETURN_IF_ERROR(worker_.Call(request, reply));
+  GG_RETURN_IF_ERROR(worker_.CallToLoad(request, spec, reply));
   created = reply.module();
   created.set_name(ChildName(record_.name(), kModules, spec.name()));
   catalog_.modules[spec.name()] = created;
@@ -138,7 +158,7 @@ absl::Status Resources::CheckModule(const v1::ModuleSpec& spec, v1::CheckModuleR
   internal::WorkerRequest request;
   *request.mutable_check_module() = spec;
   internal::WorkerReply reply;
-  absl::Status status = worker_.Call(request, reply);
+  absl::Status status = worker_.CallToLoad(request, spec, reply);
   if (!status.ok() && !absl::IsInvalidArgument(status)) return status;
   const std::string& log = reply.module().log();
   response.set_valid(status.ok());

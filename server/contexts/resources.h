@@ -8,6 +8,7 @@
 #include "absl/container/btree_map.h"
 #include "core/graph/catalog.h"
 #include "gpugraph/v1/graph_service.pb.h"
+#include "server/contexts/memory_quota.h"
 #include "server/contexts/worker_link.h"
 
 namespace gpugraph {
@@ -24,6 +25,7 @@ class Resources {
   Resources(const ContextRecord& record, WorkerLink& worker);
 
   const Catalog& catalog() const { return catalog_; }
+  MemoryQuota& quota() { return quota_; }
 
   absl::Status CreateBuffer(const v1::BufferSpec& spec, v1::Buffer& created);
   void ListBuffers(const v1::ListBuffersRequest& request, v1::ListBuffersResponse& response) const;
@@ -53,6 +55,7 @@ class Resources {
   const ContextRecord& record_;
   WorkerLink& worker_;
   Catalog catalog_;
+  MemoryQuota quota_;
   absl::btree_map<std::string, v1::Buffer> buffers_;
   // Each module's code and options, to tell whether a graph declares the same.
   absl::btree_map<std::string, std::string> module_code_;

@@ -18,6 +18,8 @@ struct OwnedGraph {
   std::shared_ptr<GraphRecord> record;
   uint64_t revision = 1;
   bool instantiated = false;
+  // What it has taken of the context's quota.
+  uint64_t memory_bytes = 0;
   // Zero until it has been read back.
   SteadyClock::duration read_back_time{};
   // Of its latest launch, for each repeat.

@@ -1,12 +1,12 @@
 #include "server/contexts/worker_link.h"
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 
 namespace gpugraph {
 namespace {
 
-// For all but launches, which have their own.
-constexpr std::chrono::minutes kCallTimeout{10};
+constexpr std::chrono::milliseconds kLoadWatchPeriod{50};
 // Most calls take less than it would take to fall asleep and be woken.
 constexpr std::chrono::microseconds kReplySpin{100};
 
@@ -15,15 +15,45 @@ constexpr std::chrono::microseconds kReplySpin{100};
 absl::Status WorkerLink::Call(const internal::WorkerRequest& request,
                               internal::WorkerReply& reply) {
   GG_RETURN_IF_ERROR(Send(request));
-  absl::Status status = Receive(SteadyClock::now() + kCallTimeout, reply);
+  const absl::Duration patience = record_.limits().call_time;
+  absl::Status status = Receive(SteadyClock::now() + absl::ToChronoNanoseconds(patience), reply);
   if (!absl::IsDeadlineExceeded(status)) return status;
   return record_.End(v1::CONTEXT_STATE_LOST, absl::StrCat("Its worker did not answer in ",
-                                                          kCallTimeout.count(), " minutes."));
+                                                          absl::FormatDuration(patience), "."));
 }
 
 absl::Status WorkerLink::Call(const internal::WorkerRequest& request) {
   internal::WorkerReply reply;
   return Call(request, reply);
+}
+
+absl::Status WorkerLink::CallToLoad(const internal::WorkerRequest& request,
+                                    const v1::ModuleSpec& module, internal::WorkerReply& reply) {
+  const Limits& limits = record_.limits();
+  // Source takes up to two runs of a compiler that keeps the limits itself, at less cost.
+  const absl::Duration patience =
+      module.has_source() ? 2 * limits.compile_time + limits.call_time : limits.compile_time;
+  const SteadyClock::time_point deadline = SteadyClock::now() + absl::ToChronoNanoseconds(patience);
+  const uint64_t most_memory = process_.ResidentBytes() + limits.compile_memory_bytes;
+  GG_RETURN_IF_ERROR(Send(request));
+  while (SteadyClock::now() < deadline) {
+    absl::Status status = Receive(SteadyClock::now() + kLoadWatchPeriod, reply);
+    if (!absl::IsDeadlineExceeded(status)) return status;
+    if (process_.ResidentBytes() <= most_memory) continue;
+    return EndPastLimit(
+        PastLimit(absl::StrCat("Loading ", Quote(module.name()), " took more than the limit of ",
+                               ByteSize(limits.compile_memory_bytes), " of memory"),
+                  "--max-compile-memory"));
+  }
+  return EndPastLimit(
+      PastLimit(absl::StrCat("Loading ", Quote(module.name()), " took longer than the limit of ",
+                             absl::FormatDuration(limits.compile_time)),
+                "--max-compile-time"));
+}
+
+absl::Status WorkerLink::EndPastLimit(const absl::Status& refusal) {
+  record_.End(v1::CONTEXT_STATE_LOST, refusal.message()).IgnoreError();
+  return WithMessage(refusal, absl::StrCat(refusal.message(), " Its context has ended."));
 }
 
 absl::Status WorkerLink::Send(const internal::WorkerRequest& request) {

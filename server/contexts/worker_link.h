@@ -15,6 +15,10 @@ class WorkerLink {
 
   absl::Status Call(const internal::WorkerRequest& request, internal::WorkerReply& reply);
   absl::Status Call(const internal::WorkerRequest& request);
+  // For a request that loads `module`. The driver compiles PTX within the worker, so the limits on
+  // compiling are kept from here too, and passing one ends the context.
+  absl::Status CallToLoad(const internal::WorkerRequest& request, const v1::ModuleSpec& module,
+                          internal::WorkerReply& reply);
 
   // The halves of Call. Past the deadline, Receive returns DEADLINE_EXCEEDED, and its caller must
   // end the context.
@@ -25,6 +29,8 @@ class WorkerLink {
   absl::Status Lose();
 
  private:
+  absl::Status EndPastLimit(const absl::Status& refusal);
+
   ContextRecord& record_;
   WorkerProcess& process_;
 };

@@ -4,8 +4,10 @@
 #include <spawn.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -14,6 +16,18 @@
 #include "core/base/wire_status.h"
 
 namespace gpugraph {
+namespace {
+
+// The rest of the daemon's environment may hold secrets, and a worker runs its client's code.
+bool IsForWorkers(absl::string_view variable) {
+  constexpr absl::string_view kStarts[] = {
+      "CUDA_", "CUPTI_",  "NVIDIA_",       "LD_LIBRARY_PATH=", "LD_PRELOAD=",   "HOME=",
+      "PATH=", "TMPDIR=", "ASAN_OPTIONS=", "TSAN_OPTIONS=",    "UBSAN_OPTIONS="};
+  return std::ranges::any_of(kStarts,
+                             [&](auto start) { return absl::StartsWith(variable, start); });
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Create() {
   std::unique_ptr<WorkerProcess> worker(new WorkerProcess);
@@ -26,7 +40,8 @@ absl::Status WorkerProcess::Spawn(const std::optional<std::string>& visible_devi
   std::string pinned = absl::StrCat(kVisible, visible_devices.value_or(""));
   std::vector<char*> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!visible_devices || !absl::StartsWith(*entry, kVisible)) environment.push_back(*entry);
+    const bool replaced = visible_devices && absl::StartsWith(*entry, kVisible);
+    if (IsForWorkers(*entry) && !replaced) environment.push_back(*entry);
   }
   if (visible_devices) environment.push_back(pinned.data());
   environment.push_back(nullptr);
@@ -66,6 +81,13 @@ std::string WorkerProcess::Kill() {
   pid_ = 0;
   return WIFSIGNALED(status) ? absl::StrCat("was ended by SIG", sigabbrev_np(WTERMSIG(status)))
                              : absl::StrCat("exited with status ", WEXITSTATUS(status));
+}
+
+uint64_t WorkerProcess::ResidentBytes() const {
+  uint64_t mapped_pages = 0;
+  uint64_t resident_pages = 0;
+  std::ifstream(absl::StrCat("/proc/", pid_, "/statm")) >> mapped_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
 }
 
 absl::Status StatusOf(const internal::WorkerReply& reply) {

@@ -22,12 +22,14 @@ class WorkerProcess {
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess() { Kill(); }
 
-  // The worker dies when the calling thread ends. `visible_devices` replaces the daemon's
-  // CUDA_VISIBLE_DEVICES.
+  // The worker dies when the calling thread ends. It gets only the environment that drivers
+  // need, in which `visible_devices` replaces the daemon's CUDA_VISIBLE_DEVICES.
   absl::Status Spawn(const std::optional<std::string>& visible_devices);
   // Waits until the process is gone, and says how it ended, as in "exited with status 1".
   std::string Kill();
 
+  // 0 if it cannot be read.
+  uint64_t ResidentBytes() const;
   pid_t pid() const { return pid_; }
   Channel& channel() { return *channel_; }
 

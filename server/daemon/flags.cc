@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "server/daemon/config_file.h"
+#include "server/daemon/limit_flags.h"
 
 namespace gpugraph {
 namespace {
@@ -88,6 +89,7 @@ std::variant<DaemonFlags, int> ParseDaemonFlags(int argc, char** argv) {
   AddAccessFlags(app, flags.access);
   AddPeerFlags(app, flags);
   AddArchiveFlags(app, flags);
+  AddLimitFlags(app, flags.limits);
   app.add_flag("--expose-addresses", flags.expose_addresses,
                "Put the addresses of copies into snapshots");
   app.add_option("--drain-timeout", flags.drain_seconds,

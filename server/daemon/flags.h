@@ -9,6 +9,7 @@
 
 #include "client/cpp/credentials.h"
 #include "server/access/access.h"
+#include "server/contexts/limits.h"
 
 namespace gpugraph {
 
@@ -22,6 +23,7 @@ struct DaemonFlags {
   std::string state_dir;
   int64_t archive_retention_seconds = int64_t{30} * 24 * 3600;
   uint64_t archive_limit_bytes = uint64_t{1} << 30;
+  Limits limits;
   bool expose_addresses = false;
   bool exit_with_parent = false;
   bool quiet = false;

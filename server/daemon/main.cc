@@ -30,6 +30,11 @@ void LogContext(Log& log, const v1::Context& context) {
             {"message", context.end_message()}});
 }
 
+void LogHealth(Log& log, const v1::Device& device) {
+  if (device.health().healthy()) return log.Info("device_recovered", {{"device", device.id()}});
+  log.Warn("device_unhealthy", {{"device", device.id()}, {"message", device.health().message()}});
+}
+
 absl::StatusOr<http::Routes> HttpRoutes(const DaemonFlags& flags, Registry& registry,
                                         metrics::Exporter& exporter,
                                         const std::atomic<bool>& stopping) {
@@ -77,7 +82,8 @@ absl::Status Serve(const DaemonFlags& flags) {
                             .retention = absl::Seconds(flags.archive_retention_seconds),
                             .limit_bytes = flags.archive_limit_bytes,
                             .log = warn_of_archive}));
-  Registry::Options options{.expose_addresses = flags.expose_addresses};
+  Registry::Options options{.expose_addresses = flags.expose_addresses, .limits = flags.limits};
+  options.health_observer = std::bind_front(LogHealth, std::ref(log));
   options.observer = std::bind_front(LogContext, std::ref(log));
   Registry registry(*archive, std::move(options));
   GG_ASSIGN_OR_RETURN(const auto server,

@@ -15,7 +15,6 @@
 namespace gpugraph::http {
 namespace {
 
-constexpr size_t kMaxBodyBytes = 128 << 20;
 constexpr absl::Duration kBodyTimeout = absl::Seconds(30);
 // A page of another origin cannot send this type without asking first, which is refused.
 constexpr absl::string_view kBodyType = "application/octet-stream";
@@ -70,21 +69,21 @@ void Answer(const Handler& handler, const httplib::Request& request, absl::strin
 }
 
 // The library's own limit misses a body that is chunked or compressed.
-void AnswerPost(const Handler& handler, const httplib::Request& request,
+void AnswerPost(const Handler& handler, size_t max_bytes, const httplib::Request& request,
                 const httplib::ContentReader& read, httplib::Response& response) {
   const absl::Time deadline = absl::Now() + kBodyTimeout;
   std::string body;
   const bool whole = read([&](const char* data, size_t size) {
     body.append(data, size);
-    return body.size() <= kMaxBodyBytes && absl::Now() < deadline;
+    return body.size() <= max_bytes && absl::Now() < deadline;
   });
   if (whole) return Answer(handler, request, body, response);
-  if (body.size() <= kMaxBodyBytes && response.status != 413) {
+  if (body.size() <= max_bytes && response.status != 413) {
     return Fail(response, 400, "The body did not arrive whole and in time.");
   }
   Fail(response, 413,
-       absl::StrCat("The dashboard takes files of up to ", ByteSize(kMaxBodyBytes),
-                    ". For a larger one, use `gpugraph view`."));
+       absl::StrCat("The dashboard takes files of up to ", ByteSize(max_bytes),
+                    " (--max-file-size). For a larger one, use `gpugraph view`."));
 }
 
 // The library would compress with Brotli at its slowest, which takes seconds for a large graph, and
@@ -99,7 +98,7 @@ void AskForPlainReply(const httplib::Request& request) {
 
 void Dispatcher::Attach(httplib::Server& server) const {
   using Outcome = httplib::Server::HandlerResponse;
-  server.set_payload_max_length(kMaxBodyBytes);
+  server.set_payload_max_length(routes_.max_body_bytes);
   server.set_default_headers({{"Cache-Control", "no-cache"},
                               {"Content-Security-Policy", kSecurityPolicy},
                               {"Cross-Origin-Resource-Policy", "same-origin"},
@@ -109,11 +108,11 @@ void Dispatcher::Attach(httplib::Server& server) const {
     return Screen(request, response) ? Outcome::Handled : Outcome::Unhandled;
   });
   for (const auto& [path, handler] : routes_.post) {
-    server.Post(path,
-                [handler = handler](const httplib::Request& request, httplib::Response& response,
-                                    const httplib::ContentReader& read) {
-                  AnswerPost(handler, request, read, response);
-                });
+    server.Post(path, [this, handler = handler](const httplib::Request& request,
+                                                httplib::Response& response,
+                                                const httplib::ContentReader& read) {
+      AnswerPost(handler, routes_.max_body_bytes, request, read, response);
+    });
   }
 }
 

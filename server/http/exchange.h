@@ -42,6 +42,7 @@ struct Routes {
   absl::flat_hash_map<std::string, Handler> post;
   // Paths that need no identity. All others need the read role.
   absl::flat_hash_set<std::string> open;
+  size_t max_body_bytes = 0;
 };
 
 }  // namespace gpugraph::http

@@ -104,6 +104,7 @@ absl::StatusOr<Reply> PostDiff(const Request& request) {
 void AddViewRoutes(Registry& registry, Routes& routes) {
   routes.get["/api/v1/view"] = std::bind_front(GetView, std::ref(registry));
   routes.get["/api/v1/diff"] = std::bind_front(GetDiff, std::ref(registry));
+  routes.max_body_bytes = registry.limits().file_bytes;
   routes.post["/api/v1/view"] = PostView;
   routes.post["/api/v1/diff"] = PostDiff;
 }

@@ -2,7 +2,6 @@
 #include <map>
 #include <utility>
 
-#include "core/base/limits.h"
 #include "server/metrics/collectors.h"
 
 namespace gpugraph::metrics {
@@ -18,6 +17,8 @@ constexpr Metric kLaunchDuration = {
     "The time of each launch call in the default mode, divided by its repeats."};
 constexpr Metric kWorkerDeaths = {"gpugraph_worker_deaths_total",
                                   "Workers that have ended, each with its context."};
+constexpr Metric kCanaries = {"gpugraph_canaries_total",
+                              "Trial launches, which follow the death of a worker."};
 
 constexpr std::pair<v1::ContextState, const char*> kCauses[] = {
     {v1::CONTEXT_STATE_FAULTED, "faulted"}, {v1::CONTEXT_STATE_TIMED_OUT, "timed_out"},
@@ -32,12 +33,15 @@ void CollectContexts(Registry& registry, Page& page) {
   for (const auto& context : registry.List()) {
     if (!context->record().ended()) ++live_by_device[context->record().device().id()];
   }
-  page.AddGauge(kContextLimit, {}, kMaxContexts);
+  page.AddGauge(kContextLimit, {}, registry.limits().contexts);
   for (const auto& [id, tally] : registry.tallies().All()) {
     const Labels device = {{"device_id", id}};
     page.AddGauge(kLiveContexts, device, live_by_device[id]);
     page.AddCounter(kLaunches, device, tally->launches);
     page.AddHistogram(kLaunchDuration, device, tally->launch_times);
+    page.AddCounter(kCanaries, Plus(device, "result", "passed"), tally->canaries_passed);
+    page.AddCounter(kCanaries, Plus(device, "result", "failed"), tally->canaries_failed);
+    page.AddCounter(kCanaries, Plus(device, "result", "crowded_out"), tally->canaries_crowded_out);
     for (const auto& [state, cause] : kCauses) {
       page.AddCounter(kWorkerDeaths, Plus(device, "cause", cause), tally->contexts_ended_as[state]);
     }

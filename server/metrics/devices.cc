@@ -8,6 +8,9 @@ namespace {
 constexpr Metric kDriverUp = {"gpugraph_driver_up",
                               "0 if the GPU driver is broken or slow to answer, and else 1."};
 constexpr Metric kDeviceInfo = {"gpugraph_device_info", "1 for each device, the cpu included."};
+constexpr Metric kDeviceHealthy = {
+    "gpugraph_device_healthy",
+    "0 from a trial launch that failed until one that passes, and else 1."};
 constexpr Metric kMemorySize = {"gpugraph_device_memory_size_bytes", "All of a GPU's memory."};
 constexpr Metric kMemoryUsed = {"gpugraph_device_memory_used_bytes",
                                 "The memory of a GPU that any process holds."};
@@ -69,6 +72,7 @@ void CollectDevices(const v1::ListDevicesResponse* host, Page& page) {
     page.AddGauge(
         kDeviceInfo,
         Plus(Plus(labels, "model", device.name()), "driver_version", device.driver_version()), 1);
+    page.AddGauge(kDeviceHealthy, labels, device.health().healthy() ? 1 : 0);
     if (device.kind() != v1::DEVICE_KIND_CUDA) continue;
     page.AddGauge(kMemorySize, labels, device.capabilities().total_memory_bytes());
     AddLiveValues(device.status(), labels, page);

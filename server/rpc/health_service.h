@@ -1,71 +1,47 @@
 // gRPC's standard health service. See Router for why it is not gRPC's own.
 #pragma once
 
-#include "absl/container/flat_hash_map.h"
-#include "core/base/text.h"
+#include <atomic>
+#include <memory>
+#include <thread>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/synchronization/mutex.h"
 #include "health.pb.h"
+#include "server/contexts/registry.h"
 #include "server/transport/router.h"
 
 namespace gpugraph {
 
+// The whole daemon, which has the empty name, and GraphService are serving while a context that
+// names no device would get a healthy one. "devices/ID" is serving while that device is healthy.
+// The other services need no device. It must outlive the server.
 class HealthService {
  public:
-  void AddTo(Router& router) { router.Add(*this, &HealthService::Check, &HealthService::Watch); }
+  explicit HealthService(Registry& registry) : registry_(registry) {}
+  ~HealthService();
 
+  void AddTo(Router& router) { router.Add(*this, &HealthService::Check, &HealthService::Watch); }
   // For good. Open watches are told, and end.
-  void StopServing() {
-    absl::ReleasableMutexLock lock(&mutex_);
-    serving_ = false;
-    const auto watches = std::exchange(watches_, {});
-    lock.Release();
-    for (const auto& [call, response] : watches) SayFarewell(call, response);
-  }
+  void StopServing();
 
  private:
   using Request = grpc::health::v1::HealthCheckRequest;
   using Response = grpc::health::v1::HealthCheckResponse;
+  class Watcher;
 
-  // The empty name stands for the whole daemon.
-  static bool Serves(const std::string& service) {
-    const auto* known = google::protobuf::DescriptorPool::generated_pool();
-    return service.empty() || known->FindServiceByName(service) != nullptr;
-  }
+  Response::ServingStatus StatusOf(absl::string_view service) const;
+  void Check(Call* call, const Request* request, Response* response);
+  void Watch(Call* call, const Request* request, Response* response);
+  void KeepWatchersInformed();
+  bool HasWork() const ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return closed_ || !watchers_.empty(); }
 
-  void Check(Call* call, const Request* request, Response* response) {
-    response->set_status(serving_ ? Response::SERVING : Response::NOT_SERVING);
-    call->Finish(Serves(request->service())
-                     ? absl::OkStatus()
-                     : absl::NotFoundError("There is no service " + Quote(request->service())));
-  }
-
-  void Watch(Call* call, const Request* request, Response* response) {
-    if (!serving_) return SayFarewell(call, response);
-    response->set_status(Serves(request->service()) ? Response::SERVING
-                                                    : Response::SERVICE_UNKNOWN);
-    call->Write([=, this](bool /*ok*/) { Hold(call, response); });
-  }
-
-  void Hold(Call* call, Response* response) {
-    const std::shared_ptr<Call> alive = call->shared_from_this();
-    absl::ReleasableMutexLock lock(&mutex_);
-    if (!serving_) return SayFarewell(call, response);
-    watches_[call] = response;
-    lock.Release();
-    call->OnCancel([this, call] {
-      const absl::MutexLock held(&mutex_);
-      if (watches_.erase(call) != 0) call->Finish(absl::CancelledError());
-    });
-  }
-
-  static void SayFarewell(Call* call, Response* response) {
-    response->set_status(Response::NOT_SERVING);
-    call->Write(
-        [call](bool /*ok*/) { call->Finish(absl::UnavailableError("The daemon is stopping.")); });
-  }
-
+  Registry& registry_;
   std::atomic<bool> serving_ = true;
   absl::Mutex mutex_;
-  absl::flat_hash_map<Call*, Response*> watches_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_set<std::shared_ptr<Watcher>> watchers_ ABSL_GUARDED_BY(mutex_);
+  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
+  std::jthread thread_{[this] { KeepWatchersInformed(); }};
 };
 
 }  // namespace gpugraph

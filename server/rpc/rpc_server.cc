@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_join.h"
 #include "core/base/error.h"
-#include "core/base/limits.h"
 #include "server/access/local_token_file.h"
 #include "server/rpc/archive_service.h"
 #include "server/rpc/device_service.h"
@@ -55,7 +54,7 @@ struct RpcServer::Parts {
   GraphService graphs{registry, driver_pool};
   DiagnosticService diagnostics{registry, analysis_pool, archive_pool};
   ArchiveService uploads;
-  HealthService health;
+  HealthService health{registry};
   Router router;
   std::unique_ptr<grpc::Server> server;
   // While it drains.
@@ -82,7 +81,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
   }
   // Otherwise a second daemon would share the port, and get half of the clients.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  builder.SetMaxReceiveMessageSize(registry.limits().message_bytes);
   parts.devices.AddTo(parts.router);
   parts.graphs.AddTo(parts.router);
   parts.diagnostics.AddTo(parts.router);

@@ -12,7 +12,6 @@ namespace {
 
 // Changes within one period merge. A launch costs its watchers nothing.
 constexpr absl::Duration kWatchPeriod = absl::Milliseconds(100);
-constexpr size_t kMaxWatches = 4096;
 
 // All graphs at one moment, by name. Streams share it.
 struct Listed {
@@ -136,9 +135,9 @@ void Watches::Open(Call& call, const v1::WatchGraphsRequest& request,
   const absl::Status parent = registry_.CheckParent(request.parent());
   if (!parent.ok()) return call.Finish(InField("parent", parent));
   absl::ReleasableMutexLock lock(&mutex_);
-  if (streams_.size() >= kMaxWatches) {
-    return call.Finish(absl::ResourceExhaustedError(
-        absl::StrCat("The daemon is at its limit of ", Count(kMaxWatches, "watcher"), ".")));
+  if (streams_.size() >= registry_.limits().watchers) {
+    return call.Finish(PastLimit(
+        "The daemon is at its limit of " + Count(streams_.size(), "watcher"), "--max-watchers"));
   }
   const auto stream = std::make_shared<Stream>(*this, call, request, update);
   streams_.insert(stream);

@@ -13,7 +13,8 @@ absl::StatusOr<std::vector<v1::Device>> cuda::Probe() {
   return absl::FailedPreconditionError("This gpugraph was built without the CUDA toolkit.");
 }
 
-absl::StatusOr<std::unique_ptr<Device>> cuda::Open(const v1::Device& /*described*/) {
+absl::StatusOr<std::unique_ptr<Device>> cuda::Open(const v1::Device& /*described*/,
+                                                   const CompileLimits& /*limits*/) {
   return absl::InternalError("There is no cuda device to open.");
 }
 #endif
@@ -70,7 +71,9 @@ absl::Status Handler::Handle(const std::shared_ptr<internal::WorkerRequest>& req
 
 absl::Status Handler::Open(const internal::WorkerRequest::Open& open) {
   const bool gpu = open.device().kind() == v1::DEVICE_KIND_CUDA;
-  GG_ASSIGN_OR_RETURN(auto device, gpu ? cuda::Open(open.device()) : cpu::Open());
+  const cuda::CompileLimits limits{absl::Nanoseconds(open.compile_time_nanos()),
+                                   open.compile_memory_bytes()};
+  GG_ASSIGN_OR_RETURN(auto device, gpu ? cuda::Open(open.device(), limits) : cpu::Open());
   inventory_.emplace(std::move(device));
   expose_addresses_ = open.expose_addresses();
   baseline_ = ProcessObjectCounts();

@@ -20,7 +20,7 @@ class FakeDriver : public testing::Test {
   static Daemon Start(const char* visible, const char* mode = "") {
     return Daemon({}, {{"LD_LIBRARY_PATH", ProgramPath("../share/fake_driver")},
                        {"CUDA_VISIBLE_DEVICES", visible},
-                       {"FAKE_DRIVER", mode}});
+                       {"CUDA_FAKE_DRIVER", mode}});
   }
 
   static std::vector<std::string> Names(const char* visible) {

@@ -15,3 +15,5 @@ configure_file(builtin_fatbin.s.in builtin_fatbin.s)
 target_sources(gpugraph_cuda_device PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/builtin_fatbin.s ${fatbin})
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/builtin_fatbin.s PROPERTIES
   OBJECT_DEPENDS ${fatbin})
+
+add_subdirectory(compiler)

@@ -18,8 +18,8 @@ class CudaEvent final : public DeviceObject {
 
 class CudaDevice final : public Device {
  public:
-  CudaDevice(GpuContext gpu, OwnedModule builtins)
-      : gpu_(std::move(gpu)), builtins_(std::move(builtins)) {}
+  CudaDevice(GpuContext gpu, OwnedModule builtins, const CompileLimits& limits)
+      : gpu_(std::move(gpu)), builtins_(std::move(builtins)), limits_(limits) {}
 
   absl::StatusOr<std::unique_ptr<DeviceMemory>> Allocate(
       const v1::SnapshotBuffer& buffer) override {
@@ -28,7 +28,7 @@ class CudaDevice final : public Device {
 
   absl::StatusOr<LoadedModule> LoadModule(const v1::ModuleSpec& spec,
                                           v1::Module& described) override {
-    return LoadUserModule(spec, gpu_.description, described);
+    return LoadUserModule(spec, gpu_.description, limits_, described);
   }
 
   absl::StatusOr<native::Handle> BuiltinFunction(absl::string_view name) override {
@@ -69,11 +69,13 @@ class CudaDevice final : public Device {
  private:
   GpuContext gpu_;
   OwnedModule builtins_;
+  CompileLimits limits_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Device>> Open(const v1::Device& described) {
+absl::StatusOr<std::unique_ptr<Device>> Open(const v1::Device& described,
+                                             const CompileLimits& limits) {
   if (Driver().library == nullptr) return absl::FailedPreconditionError("The driver is gone.");
   GpuContext gpu{described};
   GG_CU_OR_RETURN(cuInit, 0);
@@ -84,7 +86,7 @@ absl::StatusOr<std::unique_ptr<Device>> Open(const v1::Device& described) {
   GG_CU_OR_RETURN(cuEventCreate, &gpu.launch_start, CU_EVENT_DEFAULT);
   GG_CU_OR_RETURN(cuEventCreate, &gpu.launch_end, CU_EVENT_DEFAULT);
   GG_ASSIGN_OR_RETURN(OwnedModule builtins, LoadBuiltinModule());
-  return std::make_unique<CudaDevice>(std::move(gpu), std::move(builtins));
+  return std::make_unique<CudaDevice>(std::move(gpu), std::move(builtins), limits);
 }
 
 }  // namespace gpugraph::cuda

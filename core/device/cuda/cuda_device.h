@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/device/cuda/compiler.h"
 #include "core/device/device.h"
 
 namespace gpugraph::cuda {
@@ -13,6 +14,7 @@ namespace gpugraph::cuda {
 absl::StatusOr<std::vector<v1::Device>> Probe();
 
 // A context on the first GPU that this process sees, as Probe described it.
-absl::StatusOr<std::unique_ptr<Device>> Open(const v1::Device& described);
+absl::StatusOr<std::unique_ptr<Device>> Open(const v1::Device& described,
+                                             const CompileLimits& limits = {});
 
 }  // namespace gpugraph::cuda

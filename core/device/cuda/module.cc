@@ -99,11 +99,11 @@ absl::Status AddDriverFacts(CUfunction function, v1::KernelSignature& signature)
 }
 
 absl::StatusOr<LoadedModule> CompileAndLoad(const v1::ModuleSpec& spec, const v1::Device& device,
-                                            v1::Module& described) {
+                                            const CompileLimits& limits, v1::Module& described) {
   std::string& log = *described.mutable_log();
   Compiled compiled;
   if (spec.has_source()) {
-    GG_ASSIGN_OR_RETURN(compiled, Compile(spec, device, log));
+    GG_ASSIGN_OR_RETURN(compiled, Compile(spec, device, limits, log));
   }
   if (spec.has_cubin()) GG_RETURN_IF_ERROR(CheckWholeBinary(spec.cubin()));
   const std::string& image = spec.has_ptx()     ? spec.ptx()
@@ -116,7 +116,7 @@ absl::StatusOr<LoadedModule> CompileAndLoad(const v1::ModuleSpec& spec, const v1
   for (const std::string& symbol : symbols) {
     if (spec.has_source() && !absl::StartsWith(symbol, "_Z")) unmangled.push_back(symbol);
   }
-  auto asked = AskForParameters(spec, device, unmangled);
+  auto asked = AskForParameters(spec, device, limits, unmangled);
 
   LoadedModule loaded;
   for (const std::string& symbol : symbols) {
@@ -141,8 +141,8 @@ absl::StatusOr<OwnedModule> LoadBuiltinModule() {
 }
 
 absl::StatusOr<LoadedModule> LoadUserModule(const v1::ModuleSpec& spec, const v1::Device& device,
-                                            v1::Module& described) {
-  absl::StatusOr<LoadedModule> loaded = CompileAndLoad(spec, device, described);
+                                            const CompileLimits& limits, v1::Module& described) {
+  absl::StatusOr<LoadedModule> loaded = CompileAndLoad(spec, device, limits, described);
   if (loaded.ok() || !absl::IsInvalidArgument(loaded.status())) return loaded;
   const std::string& log = described.log();
   absl::Status status = WithMessage(

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/device/cuda/compiler.h"
 #include "core/device/cuda/driver.h"
 
 namespace gpugraph::cuda {
@@ -12,7 +13,7 @@ using OwnedModule = Owned<CUmodule, &DriverApi::cuModuleUnload>;
 absl::StatusOr<OwnedModule> LoadBuiltinModule();
 // As Device::LoadModule.
 absl::StatusOr<LoadedModule> LoadUserModule(const v1::ModuleSpec& spec, const v1::Device& device,
-                                            v1::Module& described);
+                                            const CompileLimits& limits, v1::Module& described);
 
 std::vector<uint32_t> ParameterSizes(CUfunction function);
 

@@ -78,15 +78,16 @@ absl::StatusOr<GraphFile> ReadGraphFile(const std::filesystem::path& path) {
   return ParseGraphFile(text, path);
 }
 
-absl::StatusOr<GraphFile> ParseGraphFile(absl::string_view text,
-                                         const std::filesystem::path& path) {
+absl::StatusOr<GraphFile> ParseGraphFile(absl::string_view text, const std::filesystem::path& path,
+                                         const GraphFileLimits& limits) {
   GraphFile file{.path = path.string()};
   if (!IsUtf8(file.path)) return Invalid("The graph file's name is not UTF-8. Rename it.");
-  if (text.size() > kMaxGraphFileBytes) {
-    return Invalid(Printable(file.path), " is larger than the limit of ",
-                   ByteSize(kMaxGraphFileBytes), " for a graph file.");
+  if (text.size() > limits.bytes) {
+    return Invalid(Printable(file.path), " is larger than the limit of ", ByteSize(limits.bytes),
+                   " for a graph file.");
   }
-  GG_ASSIGN_OR_RETURN(const graph_file::YamlTree tree, graph_file::ParseYaml(text, file.path));
+  GG_ASSIGN_OR_RETURN(const graph_file::YamlTree tree,
+                      graph_file::ParseYaml(text, file.path, limits.aliased_values));
   graph_file::Reading reading{.file = file};
   graph_file::ReadGraph(graph_file::Value(reading, tree.front()), path, file.spec);
   GG_RETURN_IF_ERROR(reading.first_error);

@@ -15,6 +15,13 @@ namespace gpugraph {
 
 inline constexpr size_t kMaxGraphFileBytes = 64 << 20;
 
+// These may be lowered, but not raised.
+struct GraphFileLimits {
+  uint64_t bytes = kMaxGraphFileBytes;
+  // The values that aliases stand for, all together.
+  uint64_t aliased_values = 4'000'000;
+};
+
 // The spec that a file describes, and where in the file each part of it stands.
 struct GraphFile {
   // The line of a field such as "graph.nodes[2].kernel.args[1]", with or without "graph.", or
@@ -33,6 +40,7 @@ struct GraphFile {
 // makes sense is for the planner to say.
 absl::StatusOr<GraphFile> ReadGraphFile(const std::filesystem::path& path);
 // `path` is for messages, the graph's default name, and finding modules' files.
-absl::StatusOr<GraphFile> ParseGraphFile(absl::string_view text, const std::filesystem::path& path);
+absl::StatusOr<GraphFile> ParseGraphFile(absl::string_view text, const std::filesystem::path& path,
+                                         const GraphFileLimits& limits = {});
 
 }  // namespace gpugraph

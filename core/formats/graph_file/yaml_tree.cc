@@ -21,7 +21,6 @@ namespace {
 
 // A switch takes four levels of YAML for each level of the graph.
 constexpr size_t kMaxDepth = 4 * kMaxNesting + 32;
-constexpr uint64_t kMaxAliasedValues = 4'000'000;
 constexpr size_t kTextBytesPerValue = 16;
 
 // Throwing is the only way to stop yaml-cpp's parser. ParseYaml catches it.
@@ -32,7 +31,8 @@ struct Refusal {
 
 class TreeBuilder : public YAML::EventHandler {
  public:
-  TreeBuilder(absl::string_view text, YamlTree& tree) : text_(text), tree_(tree) {}
+  TreeBuilder(absl::string_view text, uint64_t max_aliased_values, YamlTree& tree)
+      : text_(text), max_aliased_values_(max_aliased_values), tree_(tree) {}
 
   void OnDocumentStart(const YAML::Mark&) override {}
   void OnDocumentEnd() override {}
@@ -62,9 +62,9 @@ class TreeBuilder : public YAML::EventHandler {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) throw Refusal{mark, "This alias is inside its own anchor."};
     aliased_values_ += found->second->weight;
-    if (aliased_values_ > kMaxAliasedValues) {
+    if (aliased_values_ > max_aliased_values_) {
       throw Refusal{mark, absl::StrCat("The file's aliases expand to more than the limit of ",
-                                       Grouped(kMaxAliasedValues), " values.")};
+                                       Grouped(max_aliased_values_), " values.")};
     }
     CheckDepth(mark, found->second->height);
     Attach(*found->second);
@@ -119,6 +119,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   absl::string_view text_;
+  const uint64_t max_aliased_values_;
   YamlTree& tree_;
   std::vector<OpenNode> open_;
   absl::flat_hash_map<YAML::anchor_t, const YamlNode*> anchors_;
@@ -127,7 +128,8 @@ class TreeBuilder : public YAML::EventHandler {
 
 }  // namespace
 
-absl::StatusOr<YamlTree> ParseYaml(absl::string_view saved, absl::string_view path) {
+absl::StatusOr<YamlTree> ParseYaml(absl::string_view saved, absl::string_view path,
+                                   uint64_t max_aliased_values) {
   if (const absl::Status bulk = CheckBulk(saved); !bulk.ok()) {
     return Invalid(Printable(path), ": ", bulk.message());
   }
@@ -136,7 +138,7 @@ absl::StatusOr<YamlTree> ParseYaml(absl::string_view saved, absl::string_view pa
   try {
     std::istringstream stream(text);
     YAML::Parser parser(stream);
-    TreeBuilder builder(text, tree);
+    TreeBuilder builder(text, max_aliased_values, tree);
     // yaml-cpp yields empty documents without end at a stray comma, so the count is bounded.
     for (int documents = 0; documents < 8 && parser.HandleNextDocument(builder);) ++documents;
     if (parser) return Invalid(Printable(path), ": A comma or \"---\" is out of place.");

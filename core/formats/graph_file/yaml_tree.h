@@ -28,7 +28,8 @@ struct YamlNode {
 // The root comes first.
 using YamlTree = std::deque<YamlNode>;
 
-absl::StatusOr<YamlTree> ParseYaml(absl::string_view saved, absl::string_view path);
+absl::StatusOr<YamlTree> ParseYaml(absl::string_view saved, absl::string_view path,
+                                   uint64_t max_aliased_values);
 
 // "path:line: message".
 std::string AtLine(absl::string_view path, uint32_t line, absl::string_view message);

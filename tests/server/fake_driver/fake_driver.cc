@@ -1,5 +1,6 @@
 // As much of libcuda and NVML as describing devices takes, for a host with two GPUs and two MIG
-// instances of a third. FAKE_DRIVER may be "broken", "old" or "hanging". No context can be made.
+// instances of a third. CUDA_FAKE_DRIVER may be "broken", "old", "hanging", "vanishing" or
+// "loading". Only with the last can a context be made, and it can do no more than load modules.
 #include <unistd.h>
 
 #include <algorithm>
@@ -30,6 +31,7 @@ constexpr Gpu kGpus[] = {
     {"MIG-eeeeeeee-eeee-eeee-eeee-eeeeeeeeeeee", "Split MIG 2g.20gb", 9, 0, 20, 2},
 };
 constexpr int kNotSupported = 3;
+constexpr int kGpuIsLost = 15;
 
 bool IsMig(const Gpu& gpu) { return gpu.uuid[0] == 'M'; }
 
@@ -37,7 +39,7 @@ bool IsMig(const Gpu& gpu) { return gpu.uuid[0] == 'M'; }
 bool HasEverySensor(const Gpu& gpu) { return gpu.board == 1; }
 
 bool ModeIs(const std::string& mode) {
-  return std::getenv("FAKE_DRIVER") != nullptr && mode == std::getenv("FAKE_DRIVER");
+  return std::getenv("CUDA_FAKE_DRIVER") != nullptr && mode == std::getenv("CUDA_FAKE_DRIVER");
 }
 
 // As in CUDA, an entry that names nothing ends the list, and a MIG instance hides all else.
@@ -76,7 +78,9 @@ int GiveUuid(char* to, const Gpu& gpu) {
 extern "C" {
 
 int cuInit(unsigned /*flags*/) { return ModeIs("broken") ? 803 : Visible().empty() ? 100 : 0; }
-int cuDriverGetVersion(int* version) { return Give(version, ModeIs("old") ? 12020 : 12040); }
+int cuDriverGetVersion(int* version) {
+  return Give(version, ModeIs("old") ? 12020 : ModeIs("loading") ? 13000 : 12040);
+}
 int cuGetErrorName(int /*error*/, const char** name) { return Give(name, "CUDA_ERROR_FAKE"); }
 int cuGetErrorString(int /*error*/, const char** text) { return Give(text, "it is a fake"); }
 int cuDeviceGetCount(int* count) { return Give(count, Visible().size()); }
@@ -88,7 +92,21 @@ int cuDeviceGetPCIBusId(char* to, int size, int /*gpu*/) {
 int cuDeviceGetUuid(char* to, int gpu) { return GiveUuid(to, kGpus[kGpus[gpu].board]); }
 int cuDeviceGetUuid_v2(char* to, int gpu) { return GiveUuid(to, kGpus[gpu]); }
 int cuDeviceTotalMem_v2(size_t* bytes, int gpu) { return Give(bytes, kGpus[gpu].gibibytes << 30); }
-int cuDevicePrimaryCtxRetain(void** /*context*/, int /*gpu*/) { return 46; }
+int cuDevicePrimaryCtxRetain(void** /*context*/, int /*gpu*/) { return ModeIs("loading") ? 0 : 46; }
+int cuCtxSetCurrent(void* /*context*/) { return 0; }
+int cuStreamCreate(void** /*stream*/, unsigned /*flags*/) { return 0; }
+int cuEventCreate(void** /*event*/, unsigned /*flags*/) { return 0; }
+int cuModuleUnload(void* /*module*/) { return 0; }
+int cuModuleGetFunctionCount(unsigned* count, void* /*module*/) { return Give(count, 0); }
+
+// The PTX "endless" never loads, and "greedy" takes 320 MiB first.
+int cuModuleLoadDataEx(void** module, const char* image) {
+  static std::string taken;
+  const bool greedy = std::strcmp(image, "greedy") == 0;
+  if (greedy) taken.resize(320 << 20, 'x');
+  while (greedy || std::strcmp(image, "endless") == 0) pause();
+  return Give(module, &taken);
+}
 
 int cuDeviceGetAttribute(int* value, int attribute, int gpu) {
   constexpr int kMajor = 75;
@@ -113,6 +131,8 @@ int nvmlDeviceGetDeviceHandleFromMigDeviceHandle(const Gpu* gpu, const Gpu** par
 
 // After a word of version: total, reserved, free and used. One GiB is used.
 int nvmlDeviceGetMemoryInfo_v2(const Gpu* gpu, uint64_t* words) {
+  static int reads = 0;
+  if (ModeIs("vanishing") && ++reads > 10) return kGpuIsLost;
   words[1] = gpu->gibibytes << 30;
   words[4] = 1 << 30;
   words[3] = words[1] - words[4];

@@ -55,6 +55,21 @@ TEST(Metrics, AGraphsSeriesGoWithItAndItsDevicesTotalsStay) {
   EXPECT_EQ(samples.at(R"(gpugraph_launch_duration_seconds_count{device_id="cpu"})"), 2);
 }
 
+TEST(Metrics, OneCanaryAnswersForManyDeaths) {
+  const ScrapedDaemon daemon({.flags = {"--canary-interval=1h"}});
+  const std::string passed = R"(gpugraph_canaries_total{device_id="cpu",result="passed"})";
+  ASSERT_OK(daemon.CpuContext().Delete());
+  EXPECT_EQ(daemon.Scrape().at(passed), 0);
+  for (int i = 0; i < 10; ++i) {
+    const client::Context context = daemon.CpuContext();
+    EXPECT_FALSE(context.CreateGraph(Yaml(kFaultingGraph))->Launch().ok());
+    ASSERT_TRUE(Eventually([&] { return daemon.Scrape().at(passed) > 0; }));
+  }
+  const Samples samples = daemon.Scrape();
+  EXPECT_EQ(samples.at(passed), 1);
+  EXPECT_EQ(Having(samples, "gpugraph_device_healthy").begin()->second, 1);
+}
+
 TEST(Metrics, ALaunchFallsInNoBucketBelowItsLength) {
   const ScrapedDaemon daemon;
   const std::string two_seconds = "nodes: [{name: z, kernel: {function: sleep, args: [2e6]}}]";

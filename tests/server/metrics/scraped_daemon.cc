@@ -21,7 +21,7 @@ ScrapedDaemon::ScrapedDaemon(Options options)
     : Daemon(WithHttp(std::move(options.flags)),
              {{"LD_LIBRARY_PATH", ProgramPath("../share/fake_driver")},
               {"CUDA_VISIBLE_DEVICES", options.gpus},
-              {"FAKE_DRIVER", options.driver}}) {
+              {"CUDA_FAKE_DRIVER", options.driver}}) {
   // A scrape would not wait long for the first reading.
   EXPECT_OK(client->ListDevices());
 }

@@ -32,7 +32,7 @@ using Samples = std::map<std::string, double>;
 struct ScrapedDaemon : Daemon {
   struct Options {
     std::vector<std::string> flags;
-    // CUDA_VISIBLE_DEVICES and FAKE_DRIVER for the fake driver, which hides any real one.
+    // CUDA_VISIBLE_DEVICES and CUDA_FAKE_DRIVER for the fake driver, which hides any real one.
     std::string gpus;
     std::string driver;
   };

@@ -1,0 +1,2 @@
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
+gpugraph_program(gpugraph-compiler gpugraph_cuda_device PkgConfig::seccomp)

@@ -1,0 +1,147 @@
+// The real NVRTC in its sandbox, which needs no GPU.
+#include "core/device/cuda/compiler.h"
+
+#include <cuda.h>
+#include <elf.h>
+
+#include "absl/strings/str_replace.h"
+#include "tests/support/paths.h"
+#include "tests/support/status.h"
+
+namespace gpugraph::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+using enum absl::StatusCode;
+
+constexpr char kPlainKernel[] = "__global__ void k(float* x) { *x = 1; }";
+
+// It has 10^`powers` tokens once its macros are expanded.
+std::string Swollen(int powers) {
+  std::string source = "#define M0 +x\n";
+  for (int i = 1; i <= powers; ++i) {
+    absl::StrAppend(&source, "#define M", i);
+    for (int copy = 0; copy < 10; ++copy) absl::StrAppend(&source, " M", i - 1);
+    source += "\n";
+  }
+  return absl::StrCat(source, "__global__ void k(int x, int* y) { *y = M", powers, "; }");
+}
+
+class Compiler : public testing::Test {
+ protected:
+  void SetUp() override {
+    device_.mutable_cuda_version()->set_major(CUDA_VERSION / 1000);
+    device_.mutable_capabilities()->mutable_compute_capability()->set_major(9);
+    const absl::Status status = Compile(kPlainKernel).status();
+    if (status.message() == "NVRTC is not installed.") GTEST_SKIP() << status.message();
+    ASSERT_OK(status);
+  }
+
+  absl::StatusOr<cuda::Compiled> Compile(const std::string& source,
+                                         const std::vector<std::string>& options = {}) {
+    spec_.set_name("m");
+    spec_.set_source(source);
+    *spec_.mutable_options() = {options.begin(), options.end()};
+    return cuda::Compile(spec_, device_, limits_, log_);
+  }
+
+  v1::Device device_;
+  v1::ModuleSpec spec_;
+  cuda::CompileLimits limits_;
+  std::string log_;
+};
+
+TEST_F(Compiler, GivesACubinWarningsTemplatesAndParameters) {
+  spec_.add_templates("t<int>");
+  ASSERT_OK_AND_ASSIGN(const cuda::Compiled compiled, Compile(R"(
+      template <typename T> __global__ void t(T* x) { int unused; }
+      extern "C" __global__ void c(const float* x, double y) {})",
+                                                              {"--split-compile=2"}));
+  EXPECT_THAT(compiled.cubin, StartsWith(ELFMAG));
+  EXPECT_THAT(log_, HasSubstr("unused"));
+  EXPECT_EQ(compiled.template_names.at("_Z1tIiEvPT_"), "t<int>");
+  const auto parameters = cuda::AskForParameters(spec_, device_, limits_, {"c"}).at("c");
+  ASSERT_EQ(parameters.size(), 2);
+  EXPECT_EQ(parameters[0].kind(), v1::PARAMETER_KIND_CONST_POINTER);
+  EXPECT_EQ(parameters[1].type(), v1::DATA_TYPE_F64);
+}
+
+TEST_F(Compiler, IncludesTheToolkitsHeaders) {
+  EXPECT_OK(Compile(R"(
+      #include <cooperative_groups.h>
+      #include <cuda_fp16.h>
+      #include <cuda/std/limits>
+      __global__ void k(__half* x) {
+        cooperative_groups::this_thread_block().sync();
+        *x = __float2half(cuda::std::numeric_limits<float>::epsilon());
+      })"))
+      << log_;
+}
+
+TEST_F(Compiler, ReadsNoOtherFile) {
+  const TempDir folder;
+  const std::string secret = folder.Write("secret.h", "open sesame\n");
+  const std::string up = "../../../../../../../../..";
+  const std::pair<std::string, std::vector<std::string>> attempts[] = {
+      {"#include \"" + secret + "\"", {}},
+      {"#include <" + up + secret + ">", {}},
+      {"#include <crt/" + up + secret + ">", {}},
+      {"#include <secret.h>", {"-I" + folder.path().string()}},
+      {kPlainKernel, {"--pre-include=" + secret}},
+      {"#line 1 \"" + secret + "\"\noops", {}},
+      {"__global__ void k() { asm(\".include \\\"" + secret + "\\\"\"); }", {}},
+  };
+  for (const auto& [source, options] : attempts) {
+    EXPECT_EQ(Compile(source, options).status().code(), kInvalidArgument) << source;
+    EXPECT_THAT(log_, HasSubstr("error")) << source;
+    EXPECT_THAT(log_, Not(HasSubstr("sesame"))) << source;
+  }
+}
+
+TEST_F(Compiler, CannotTellWhetherAFileExists) {
+  const TempDir folder;
+  const std::string path = folder.path() / "secret.h";
+  const std::string source = absl::StrReplaceAll(
+      "#if __has_include(\"@\")\n#error found\n#endif\n#include \"@\"", {{"@", path}});
+  EXPECT_FALSE(Compile(source).ok());
+  const std::string while_absent = log_;
+  folder.Write("secret.h", "");
+  EXPECT_FALSE(Compile(source).ok());
+  EXPECT_EQ(log_, while_absent);
+}
+
+TEST_F(Compiler, WritesNoFile) {
+  const TempDir folder;
+  const std::string path = folder.path();
+  Compile(kPlainKernel, {"--time=" + path + "/times"}).IgnoreError();
+  Compile(kPlainKernel, {"--fdevice-time-trace=" + path + "/trace"}).IgnoreError();
+  Compile("#include <cuda_fp16.h>", {"--create-pch=" + path + "/header"}).IgnoreError();
+  EXPECT_TRUE(std::filesystem::is_empty(path));
+}
+
+TEST_F(Compiler, StopsAtItsTimeLimit) {
+  limits_.time = absl::Milliseconds(200);
+  EXPECT_THAT(Compile(Swollen(9)), FailsWith(kResourceExhausted, "200ms (--max-compile-time)"));
+}
+
+TEST_F(Compiler, StopsAtItsMemoryLimit) {
+  limits_.memory_bytes = 256 << 20;
+  EXPECT_OK(Compile(kPlainKernel));
+  std::string doubled = "x";
+  for (int i = 0; i < 30; ++i) doubled = "TWICE(" + doubled + ")";
+  for (const std::string& source : {"#define JOIN(x) x##x\n#define TWICE(x) JOIN(x)\n" + doubled,
+                                    std::string("__device__ char big[1 << 30] = {1};")}) {
+    EXPECT_THAT(Compile(source), FailsWith(kResourceExhausted, "(--max-compile-memory)")) << log_;
+  }
+}
+
+TEST_F(Compiler, ALogIsAlwaysUtf8) {
+  EXPECT_FALSE(Compile(R"(static_assert(false, "\xff\xfe");)").ok());
+  EXPECT_THAT(log_, HasSubstr("static assertion"));
+  EXPECT_THAT(log_, Not(HasSubstr("\xff")));
+}
+
+}  // namespace
+}  // namespace gpugraph::test
