@@ -1,0 +1,1 @@
+gpugraph_test(endurance gpugraph_test_daemon)
