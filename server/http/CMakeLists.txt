@@ -1,5 +1,4 @@
 find_package(nlohmann_json CONFIG REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 gpugraph_library(http
   PUBLIC gpugraph_access gpugraph_contexts
   PRIVATE
@@ -14,4 +13,4 @@ gpugraph_library(http
     gpugraph_saved_snapshot
     gpugraph_snapshot
     nlohmann_json::nlohmann_json
-    PkgConfig::httplib)
+    httplib::httplib)

@@ -1,6 +1,5 @@
 find_package(nlohmann_json CONFIG REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-gpugraph_test(metrics gpugraph_test_daemon nlohmann_json::nlohmann_json PkgConfig::httplib)
+gpugraph_test(metrics gpugraph_test_daemon nlohmann_json::nlohmann_json httplib::httplib)
 add_dependencies(metrics_test fake_cuda fake_nvml)
 if(GPUGRAPH_HAS_CUDA)
   target_compile_definitions(metrics_test PRIVATE GPUGRAPH_HAS_CUDA)

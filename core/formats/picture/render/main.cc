@@ -18,9 +18,16 @@ extern gvplugin_library_t gvplugin_dot_layout_LTX_library;
 namespace gpugraph::picture {
 namespace {
 
+// Older versions of Graphviz have a fourth parameter.
+template <typename... Unused>
+char** ListFormats(char** (*list)(GVC_t*, const char*, int*, Unused...), GVC_t* context,
+                   int* count) {
+  return list(context, "device", count, Unused{}...);
+}
+
 bool CanWrite(GVC_t* context, const std::string& format) {
   int count = 0;
-  char** formats = gvPluginList(context, "device", &count, nullptr);
+  char** formats = ListFormats(gvPluginList, context, &count);
   return std::find(formats, formats + count, format) != formats + count;
 }
 
