@@ -16,6 +16,7 @@ std::unique_ptr<Command> NewUpload();
 std::unique_ptr<Command> NewDelete();
 std::unique_ptr<Command> NewDevices();
 std::unique_ptr<Command> NewSelect();
+std::unique_ptr<Command> NewDoctor();
 
 std::vector<std::unique_ptr<Command>> AllCommands() {
   std::vector<std::unique_ptr<Command>> commands;
@@ -33,6 +34,7 @@ std::vector<std::unique_ptr<Command>> AllCommands() {
            NewDelete,
            NewDevices,
            NewSelect,
+           NewDoctor,
        }) {
     commands.push_back(make());
   }
