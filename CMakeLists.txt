@@ -5,6 +5,7 @@ option(GPUGRAPH_PROGRAMS "Build the daemon and the command, not only the C++ cli
   ${PROJECT_IS_TOP_LEVEL})
 option(GPUGRAPH_TESTS "With the programs, build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(GPUGRAPH_CUDA "Build the cuda device if the CUDA toolkit is found" ON)
+option(GPUGRAPH_FUZZERS "Build gpugraph-fuzz, as the preset asan does" OFF)
 option(GPUGRAPH_WERROR "Treat warnings as errors" OFF)
 option(GPUGRAPH_UNITY "Compile each folder as one unit, for a quick first build" OFF)
 option(GPUGRAPH_PCH "Precompile third-party headers, for quick rebuilds" OFF)

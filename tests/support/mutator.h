@@ -24,6 +24,7 @@ class Mutator {
     Collect(root, messages);
     Message& message = *messages[Below(messages.size())];
     const auto& type = *message.GetDescriptor();
+    if (type.field_count() == 0) return;
     const FieldDescriptor* field = type.field(Below(type.field_count()));
     if (Below(8) == 0) return message.GetReflection()->ClearField(&message, field);
     field->is_repeated() ? MutateList(message, field) : MutateValue(message, field);

@@ -1,0 +1,1 @@
+gpugraph_test(fuzz gpugraph_fuzz_targets)

@@ -1,0 +1,102 @@
+// The checks that the daemon makes of a graph, of edits and of an upload. What passes them is built
+// on the cpu device and read back, but not launched, since a valid loop need not end.
+#include "core/base/error.h"
+#include "core/device/cpu/cpu_device.h"
+#include "core/device/live_graph.h"
+#include "core/formats/saved_snapshot/saved_snapshot.h"
+#include "core/graph/blueprint.h"
+#include "core/graph/offline_plan.h"
+#include "requests.pb.h"
+#include "tests/fuzz/targets/promises.h"
+#include "tests/fuzz/targets/targets.h"
+#include "tests/support/mutator.h"
+#include "tests/support/random_graph.h"
+
+namespace gpugraph::test {
+namespace {
+
+absl::Status Declare(const v1::GraphSpec& spec, Catalog& catalog, Inventory& inventory) {
+  GG_RETURN_IF_ERROR(CheckNoRepeats(spec));
+  for (const v1::BufferSpec& buffer : spec.buffers()) {
+    if (buffer.memory() == v1::MEMORY_KIND_GRAPH) continue;
+    GG_ASSIGN_OR_RETURN(catalog.buffers[buffer.name()], DescribeBuffer(buffer));
+    GG_RETURN_IF_ERROR(inventory.CreateBuffer(catalog.buffers[buffer.name()]));
+  }
+  for (const v1::ModuleSpec& module : spec.modules()) GG_RETURN_IF_ERROR(CheckModuleSpec(module));
+  return absl::OkStatus();
+}
+
+// A refused batch must leave a graph that takes the next.
+absl::Status BuildAndEdit(const FuzzedRequests& requests) {
+  Catalog catalog{cpu::Describe()};
+  Inventory inventory(cpu::Open());
+  GG_RETURN_IF_ERROR(Declare(requests.graph(), catalog, inventory));
+  LiveGraph graph(inventory);
+  auto plan = std::make_shared<v1::Snapshot>();
+  const auto apply = [&](PlanKind kind) {
+    v1::Update update;
+    return graph.Apply(kind, plan, /*instance=*/false, update);
+  };
+  GG_ASSIGN_OR_RETURN(const auto blueprint, Blueprint::Create(catalog, requests.graph(), *plan));
+  GG_RETURN_IF_ERROR(apply(PlanKind::kWhole));
+  for (const v1::EditGraphRequest& batch : requests.batches()) {
+    plan = std::make_shared<v1::Snapshot>();
+    Passed(blueprint->Edit(batch.edits(), *plan, apply));
+  }
+
+  v1::Snapshot built;
+  const absl::Status read = graph.ReadBack(/*expose_addresses=*/false, built);
+  Promise(read.ok(), "A graph can be read back.", read.ToString());
+  Promise(std::cmp_equal(built.nodes_size(), blueprint->planner().node_count()),
+          "The device has the nodes that the daemon has.");
+  blueprint->planner().symbols().Describe(built);
+  PromiseUsable(built);
+  return absl::OkStatus();
+}
+
+bool AcceptsRequests(absl::string_view bytes) {
+  FuzzedRequests requests;
+  if (!requests.ParseFromArray(bytes.data(), bytes.size())) return false;
+  if (!requests.has_upload()) return Passed(BuildAndEdit(requests));
+  if (!Passed(CheckSavedSnapshot(requests.upload()))) return false;
+  PromiseUsable(requests.upload().snapshot(), requests.upload().timeline());
+  return true;
+}
+
+std::vector<std::string> RequestSeeds() {
+  std::mt19937_64 random;
+  RandomGraphOptions options = RandomGraphOptions::Everything();
+  options.steps = 4;
+  options.depth = 2;
+  std::vector<std::string> seeds;
+  for (int i = 0; i < 40; ++i) {
+    FuzzedRequests requests;
+    v1::GraphSpec spec = RandomGraph(random, options);
+    for (v1::BufferSpec& buffer : *spec.mutable_buffers()) buffer.clear_data();
+    if (i % 4 == 0) {
+      requests.mutable_upload()->set_gpugraph_snapshot_version(kSavedSnapshotVersion);
+      *requests.mutable_upload()->mutable_snapshot() = PlanOffline(spec).value();
+    } else {
+      *requests.mutable_graph() = spec;
+      for (int batch = 0; batch < 2; ++batch) {
+        *requests.add_batches()->mutable_edits() = RandomEdits(random, options, spec);
+      }
+    }
+    seeds.push_back(requests.SerializeAsString());
+  }
+  return seeds;
+}
+
+std::string MutateRequests(absl::string_view bytes, std::mt19937_64& random) {
+  FuzzedRequests requests;
+  if (!requests.ParseFromArray(bytes.data(), bytes.size())) requests.Clear();
+  Mutator mutator(random);
+  for (int changes = 1 + random() % 4; changes > 0; --changes) mutator.Mutate(requests);
+  return requests.SerializeAsString();
+}
+
+}  // namespace
+
+FuzzTarget RequestsTarget() { return {AcceptsRequests, RequestSeeds, MutateRequests}; }
+
+}  // namespace gpugraph::test
