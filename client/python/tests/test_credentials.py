@@ -77,3 +77,9 @@ def test_a_token_stays_secret():
     assert WRITER not in repr(credentials)
     with pytest.raises(ValueError, match="in the clear"):
         credentials._metadata("gpu.test:7411")
+
+
+def test_switches_are_spelt_as_for_the_command(monkeypatch):
+    monkeypatch.setenv("GPUGRAPH_TLS", "True")
+    monkeypatch.setenv("GPUGRAPH_INSECURE", "0")
+    assert gg.Credentials.from_environment() == gg.Credentials(tls=True)

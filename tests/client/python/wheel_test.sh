@@ -11,6 +11,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 (cd "$repository" && cp -r --parents LICENSE proto client/python "$scratch")
 cd "$scratch"
+rm -rf client/python/build  # setuptools would take the copies there for newer
 "$python" -m pip install --quiet --no-index --no-deps --no-build-isolation --no-cache-dir \
   --root-user-action ignore --target site ./client/python
 PATH=$programs:$PATH PYTHONPATH=$scratch/site PYTHONDONTWRITEBYTECODE=1 \

@@ -43,18 +43,19 @@ def data_type(dtype: DTypeLike) -> v1.DataType:
 def scalar(value: Number, *, keep_type: bool = True) -> v1.Scalar:
     """A NumPy scalar keeps its type. Python's take that of the parameter."""
     result = v1.Scalar()
+    number: object = value
     if isinstance(value, np.generic):
         if keep_type:
             result.type = data_type(value.dtype)
-        value = value.item()
-    if isinstance(value, float):
-        result.real = value
-    elif not isinstance(value, int):
-        raise TypeError(f"{value!r} is not a number.")
-    elif value >= 2**63:
-        result.unsigned_integer = value
+        number = value.item()
+    if isinstance(number, float):
+        result.real = number
+    elif not isinstance(number, int):
+        raise TypeError(f"{value!r} is not a real number.")
+    elif number >= 2**63:
+        result.unsigned_integer = number
     else:
-        result.integer = int(value)
+        result.integer = int(number)
     return result
 
 

@@ -41,14 +41,17 @@ class Credentials:
         def text(name: str) -> str | None:
             return os.environ.get(f"GPUGRAPH_{name}") or None
 
+        def switch(name: str) -> bool:
+            return (text(name) or "").lower() in ("1", "t", "true", "y", "yes")
+
         return cls(
             token_file=text("TOKEN_FILE"),
-            tls=text("TLS") == "1",
+            tls=switch("TLS"),
             tls_ca=text("TLS_CA"),
             tls_cert=text("TLS_CERT"),
             tls_key=text("TLS_KEY"),
             tls_server_name=text("TLS_SERVER_NAME"),
-            insecure=text("INSECURE") == "1",
+            insecure=switch("INSECURE"),
         )
 
     def _uses_tls(self) -> bool:
