@@ -47,30 +47,37 @@ void Call::Write(Then then) {
   stream_.Write(ResponseBytes(), new Then(std::move(then)));
 }
 
-void Call::LogEnd(const absl::Status& status) const {
+void Call::LogEnd(const absl::Status& status, const Message& request,
+                  const Message& response) const {
   if (status.ok() && method_.server_streaming()) return;
-  const absl::string_view result = status.ok() ? log_.Result(*response_) : "";
-  log_.Record(context_, *caller_, result.empty() ? subject_ : result, status.code());
+  absl::string_view resource = status.ok() ? log_.Result(response) : "";
+  if (resource.empty()) resource = method_.client_streaming() ? subject_ : log_.Subject(request);
+  log_.Record(context_, *caller_, resource, status.code());
 }
 
 void Call::Finish(const absl::Status& status) {
   tally_.Add(cancelled_ ? absl::StatusCode::kCancelled : status.code(),
              std::chrono::steady_clock::now() - arrival_);
-  LogEnd(status);
   const bool responds = status.ok() && !method_.server_streaming();
   const grpc::ByteBuffer bytes = responds ? ResponseBytes() : grpc::ByteBuffer();
   // Large messages are freed here, and not on a thread that other calls wait for.
   const auto messages = std::pair(std::move(request_), std::move(response_));
   const std::shared_ptr<Call> self = std::move(self_);
   auto* const release = new Then([self](bool /*ok*/) {});
-  if (responds) return stream_.WriteAndFinish(bytes, {}, grpc::Status::OK, release);
-  const WireStatus wire = ToWire(status);
-  stream_.Finish({static_cast<grpc::StatusCode>(wire.code), wire.message, wire.details}, release);
+  // A launch's reply does not wait for the log. Other changes go in first, and so keep their order.
+  if (!log_.frequent()) LogEnd(status, *messages.first, *messages.second);
+  if (responds) {
+    stream_.WriteAndFinish(bytes, {}, grpc::Status::OK, release);
+  } else {
+    const WireStatus wire = ToWire(status);
+    stream_.Finish({static_cast<grpc::StatusCode>(wire.code), wire.message, wire.details}, release);
+  }
+  if (log_.frequent()) LogEnd(status, *messages.first, *messages.second);
 }
 
 bool Call::ParseRequest() {
   if (Codec::Deserialize(&received_, request_.get()).ok()) {
-    if (subject_.empty() || method_.server_streaming()) {
+    if (method_.client_streaming() && (subject_.empty() || method_.server_streaming())) {
       const absl::string_view subject = log_.Subject(*request_);
       subject_.assign(subject.data(), subject.size());
     }

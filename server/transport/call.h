@@ -44,9 +44,10 @@ class Call : public std::enable_shared_from_this<Call> {
 
  private:
   friend class Router;
+  using Message = google::protobuf::Message;
 
   void NoteDone();
-  void LogEnd(const absl::Status& status) const;
+  void LogEnd(const absl::Status& status, const Message& request, const Message& response) const;
   // False if it has ended the call.
   bool ParseRequest();
   grpc::ByteBuffer ResponseBytes() const;
@@ -56,7 +57,7 @@ class Call : public std::enable_shared_from_this<Call> {
   MethodTally& tally_;
   const MethodLog& log_;
   Caller caller_;
-  // For the log. Only the first chunk of a stream may name it.
+  // What a stream of requests is about, which only its first chunk may say.
   std::string subject_;
   std::chrono::steady_clock::time_point arrival_;
   grpc::ServerContext context_;

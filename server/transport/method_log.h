@@ -20,6 +20,9 @@ class MethodLog {
 
   MethodLog(const google::protobuf::MethodDescriptor& method, Log& log);
 
+  // Whether its lines are merged.
+  bool frequent() const { return frequent_; }
+
   // The resource that a request names, or "". The request holds the text.
   absl::string_view Subject(const Message& request) const;
   // The resource that a response says was made or changed, or "".

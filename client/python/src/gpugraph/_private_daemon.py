@@ -1,6 +1,7 @@
 """A gpugraphd for this process alone."""
 
 import shutil
+import signal
 import subprocess
 import tempfile
 import weakref
@@ -36,7 +37,7 @@ class PrivateDaemon:
 
 def _stop(process: "subprocess.Popen[bytes]", directory: str) -> None:
     with process:
-        process.terminate()
+        process.send_signal(signal.SIGINT)  # SIGTERM would wait for launches.
         try:
             process.wait(_STOP_SECONDS)
         except subprocess.TimeoutExpired:
