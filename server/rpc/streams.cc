@@ -26,6 +26,7 @@ class BufferWriter : public std::enable_shared_from_this<BufferWriter> {
  private:
   void Take() {
     if (context_ == nullptr) {
+      call_.SetSubject(chunk_.name());
       auto context = IfOwnedBy(call_, registry_.FindOwner(chunk_.name(), kBuffers));
       if (!context.ok()) return call_.Finish(InField("name", context.status()));
       context_ = *std::move(context);
@@ -148,6 +149,7 @@ void ServeLaunches(Registry& registry, Call& call, const v1::StreamLaunchesReque
 
 void ServeLaunch(Registry& registry, Call& call, const v1::Launch& launch, v1::LaunchResult& result,
                  Done done) {
+  call.SetSubject(launch.graph());
   const auto context = IfOwnedBy(call, registry.FindOwner(launch.graph(), kGraphs));
   if (!context.ok()) return done(InField("launch.graph", context.status()));
   (*context)->Launch(

@@ -51,7 +51,7 @@ void Call::LogEnd(const absl::Status& status, const Message& request,
                   const Message& response) const {
   if (status.ok() && method_.server_streaming()) return;
   absl::string_view resource = status.ok() ? log_.Result(response) : "";
-  if (resource.empty()) resource = method_.client_streaming() ? subject_ : log_.Subject(request);
+  if (resource.empty()) resource = subject_.empty() ? log_.Subject(request) : subject_;
   log_.Record(context_, *caller_, resource, status.code());
 }
 
@@ -76,13 +76,7 @@ void Call::Finish(const absl::Status& status) {
 }
 
 bool Call::ParseRequest() {
-  if (Codec::Deserialize(&received_, request_.get()).ok()) {
-    if (method_.client_streaming() && (subject_.empty() || method_.server_streaming())) {
-      const absl::string_view subject = log_.Subject(*request_);
-      subject_.assign(subject.data(), subject.size());
-    }
-    return true;
-  }
+  if (Codec::Deserialize(&received_, request_.get()).ok()) return true;
   Finish(Invalid("The request is not a valid ", std::string(method_.input_type()->name()),
                  ". Its strings must be UTF-8, and its messages nest at most 100 deep."));
   return false;

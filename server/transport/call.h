@@ -31,6 +31,9 @@ class Call : public std::enable_shared_from_this<Call> {
   // It has the role that the method needs.
   const Identity& caller() const { return *caller_; }
 
+  // The resource to log, where it is not the `name` or `parent` of the last request.
+  void SetSubject(const std::string& name) { subject_ = name; }
+
   bool IsCancelled() const { return cancelled_; }
   // Runs if the client leaves or has left, perhaps during or after Finish.
   void OnCancel(absl::AnyInvocable<void()> cancelled);
@@ -57,7 +60,6 @@ class Call : public std::enable_shared_from_this<Call> {
   MethodTally& tally_;
   const MethodLog& log_;
   Caller caller_;
-  // What a stream of requests is about, which only its first chunk may say.
   std::string subject_;
   std::chrono::steady_clock::time_point arrival_;
   grpc::ServerContext context_;

@@ -17,7 +17,7 @@ constexpr absl::string_view kChangeNothing[] = {"CheckModule", "GetLaunch",   "G
 constexpr absl::string_view kFrequent[] = {"LaunchGraph", "StreamLaunches", "RenewContext",
                                            "SetLaunchCount"};
 
-// The first of `paths`, such as "launch.graph", that leads to a string in `root`.
+// The first of `paths`, such as "graph.name", that leads to a string in `root`.
 std::vector<const FieldDescriptor*> FirstPath(const google::protobuf::Descriptor* root,
                                               std::initializer_list<absl::string_view> paths) {
   for (const absl::string_view path : paths) {
@@ -56,7 +56,7 @@ MethodLog::MethodLog(const google::protobuf::MethodDescriptor& method, Log& log)
       changes_(RoleNeededFor(method) == Role::kWrite &&
                std::ranges::count(kChangeNothing, absl::string_view(method_)) == 0),
       frequent_(std::ranges::count(kFrequent, absl::string_view(method_)) != 0),
-      subject_(FirstPath(method.input_type(), {"name", "parent", "launch.graph"})),
+      subject_(FirstPath(method.input_type(), {"name", "parent"})),
       result_(FirstPath(method.output_type(),
                         {"graph.name", "context.name", "buffer.name", "module.name"})) {}
 
