@@ -16,7 +16,7 @@ absl::StatusOr<Client> Client::Connect(const std::string& address, const Connect
   // A real call fails as soon as the connection does, and says why. WaitForConnected does neither.
   v1::ListContextsRequest probe;
   probe.set_page_size(1);
-  const absl::Status status =
+  absl::Status status =
       connection->Call(&DiagnosticStub::ListContexts, probe, options.connect_timeout).status();
   if (status.ok()) return Client(std::move(connection));
   if (absl::IsUnauthenticated(status)) return status;

@@ -4,13 +4,12 @@
 namespace gpugraph::http {
 
 void AddProbeRoutes(const Sources& sources, Routes& routes) {
-  const Reply ok = {"ok\n", "text/plain"};
-  routes.get["/healthz"] = [ok](const Request& /*request*/) { return ok; };
+  routes.get["/healthz"] = [](const Request& /*request*/) { return Reply{"ok\n", "text/plain"}; };
   routes.get["/readyz"] =
-      [ok, readiness = sources.readiness](const Request& /*request*/) -> absl::StatusOr<Reply> {
+      [readiness = sources.readiness](const Request& /*request*/) -> absl::StatusOr<Reply> {
     const absl::Status ready = readiness();
-    if (ready.ok()) return ok;
-    return absl::UnavailableError(ready.message());
+    if (!ready.ok()) return absl::UnavailableError(ready.message());
+    return Reply{"ok\n", "text/plain"};
   };
   routes.open.insert({"/healthz", "/readyz"});
 }

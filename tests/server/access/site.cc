@@ -98,7 +98,7 @@ absl::StatusOr<client::Client> Site::Connect(const client::Credentials& credenti
 }
 
 httplib::Response Site::Http(const client::Credentials& credentials, const std::string& route,
-                             httplib::Headers headers) const {
+                             const httplib::Headers& headers) const {
   const std::string& url = daemon_->dashboard();
   httplib::Client server(url.substr(0, url.size() - 1), credentials.tls_cert, credentials.tls_key);
   server.set_ca_cert_path(credentials.tls_ca);

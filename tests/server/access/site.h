@@ -49,7 +49,7 @@ class Site : public testing::Test {
   absl::StatusOr<client::Client> Connect(const client::Credentials& credentials) const;
   // `route` is such as "GET /metrics". The status is -1 if no reply came.
   httplib::Response Http(const client::Credentials& credentials, const std::string& route,
-                         httplib::Headers headers = {}) const;
+                         const httplib::Headers& headers = {}) const;
 
   std::string LogText() const;
   // Those that have all of `fields`. It throws if any line is not JSON.
