@@ -1,2 +1,3 @@
 add_subdirectory(cpp)
+add_subdirectory(recorder)
 add_subdirectory(cli)

@@ -1,6 +1,22 @@
 # Sets GPUGRAPH_HAS_CUDA. The build needs only nvcc and headers: every CUDA library is loaded at run
 # time, so nothing here is linked.
 
+# gpugraph_fatbin(TARGET NAME SOURCE HEADER flag...) embeds device code as gpugraph_NAME_fatbin: for
+# each major architecture that this nvcc knows, with PTX for later ones.
+function(gpugraph_fatbin target name source header)
+  set(symbol gpugraph_${name}_fatbin)
+  set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+  add_custom_command(OUTPUT ${fatbin} DEPENDS ${source} ${header}
+    COMMAND ${GPUGRAPH_NVCC} -fatbin -std=c++17 -arch=all-major -Xfatbin=-compress-all
+      -Wno-deprecated-gpu-targets ${ARGN} -I ${PROJECT_SOURCE_DIR} -o ${fatbin}
+      ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+  # An assembler file embeds it, so that the C++ need not wait for nvcc.
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/fatbin.s.in ${name}.s)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.s ${fatbin})
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${name}.s PROPERTIES
+    OBJECT_DEPENDS ${fatbin})
+endfunction()
+
 set(GPUGRAPH_HAS_CUDA OFF)
 if(NOT GPUGRAPH_CUDA)
   message(STATUS "gpugraph: leaving out the cuda device, as GPUGRAPH_CUDA is off")

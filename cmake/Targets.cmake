@@ -68,3 +68,17 @@ function(gpugraph_program name)
   gpugraph_link_portably(${name})
   gpugraph_configure(${name})
 endfunction()
+
+# gpugraph_injected_library(NAME target...) makes lib/gpugraph/libNAME.so, for other programs to
+# load. It shows them only the symbols in the folder's exports.map.
+function(gpugraph_injected_library name)
+  gpugraph_folder_sources(sources)
+  add_library(${name} MODULE ${sources})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  target_link_options(${name} PRIVATE "LINKER:--as-needed,--disable-new-dtags,-z,defs,-z,nodelete"
+    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  set_target_properties(${name} PROPERTIES
+    BUILD_RPATH "$ORIGIN/.." LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpugraph)
+  gpugraph_configure(${name})
+endfunction()

@@ -36,3 +36,9 @@ add_custom_command(OUTPUT ${out}/error_details.pb.cc DEPENDS ${out}/error_detail
   COMMAND protobuf::protoc -I ${out} --cpp_out=${out} ${out}/error_details.proto)
 add_library(gpugraph_error_details OBJECT ${out}/error_details.pb.cc)
 target_link_libraries(gpugraph_error_details PUBLIC protobuf::libprotobuf)
+
+# The messages' enums, for the code that runs inside other programs and must not load protobuf.
+add_library(gpugraph_enums INTERFACE)
+target_include_directories(gpugraph_enums SYSTEM INTERFACE $<BUILD_INTERFACE:${out}>
+  $<TARGET_PROPERTY:protobuf::libprotobuf,INTERFACE_INCLUDE_DIRECTORIES>)
+add_dependencies(gpugraph_enums gpugraph_messages)

@@ -4,6 +4,7 @@ gpugraph_program(gpugraph
   CLI11::CLI11
   gpugraph_checks
   gpugraph_client
+  gpugraph_collector
   gpugraph_diff
   gpugraph_dot_dump
   gpugraph_graph_file
@@ -14,3 +15,6 @@ gpugraph_program(gpugraph
   gpugraph_snapshot
   gpugraph_trace
   nlohmann_json::nlohmann_json)
+if(GPUGRAPH_HAS_CUDA)
+  add_dependencies(gpugraph gpugraph-recorder gpugraph-pools)
+endif()

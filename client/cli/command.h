@@ -20,6 +20,12 @@ class Command {
   // A failure is printed by the caller, and its code chooses the exit status. An answer that is bad
   // news is not a failure: see Output::BadNews.
   virtual absl::Status Run(Servers& servers, Output& output) = 0;
+  // The words that follow a program's name after "--", untouched.
+  virtual absl::Status TakeProgramArguments(const std::vector<std::string>& words) {
+    return words.empty() ? absl::OkStatus() : absl::InvalidArgumentError("Too many arguments.");
+  }
+  // Whether Ctrl-C and the like are for a program that it runs, and so must be left to it.
+  virtual bool PassesSignalsOn() const { return false; }
 };
 
 // In the order of the help.

@@ -15,7 +15,8 @@ namespace gpugraph::cli {
 namespace {
 
 constexpr char kProgramFooter[] =
-    R"(GRAPH is a graph file (YAML or JSON), a DOT dump, a saved snapshot, or a name on the server.
+    R"(GRAPH is a graph file (YAML or JSON), a DOT dump, a saved snapshot, a recording, or a name on the
+server. In a recording, FILE#graph2 chooses a graph, and FILE#graph2@3 a revision of it.
 Without --server, a command that needs a daemon starts a private one and stops it after.
 Exit status: 0 fine, 1 bad news, 2 bad usage or unreadable input, 3 server unreachable.
 `gpugraph COMMAND --help` describes a command.)";
@@ -127,6 +128,13 @@ absl::StatusOr<Invocation> ParseCommandLine(const std::vector<std::string>& argu
 
   // CLI11 takes the words from the back. `help run` is `run --help`.
   std::vector<std::string> words(arguments.rbegin(), arguments.rend());
+  // It would split a word such as "[1, 2]", so it sees only the name of a program to run.
+  const auto dashes = std::ranges::find(arguments, "--");
+  std::vector<std::string> passed;
+  if (std::find(arguments.begin(), dashes, "record") != dashes && arguments.end() - dashes > 2) {
+    passed.assign(dashes + 2, arguments.end());
+    words.erase(words.begin(), words.begin() + passed.size());
+  }
   if (!words.empty() && words.back() == "help") {
     words.pop_back();
     words.insert(words.begin(), "--help");
@@ -148,6 +156,7 @@ absl::StatusOr<Invocation> ParseCommandLine(const std::vector<std::string>& argu
     if (!parser->parsed()) continue;
     absl::StrAppend(&chosen, " ", parser->get_name());
     invocation.command = std::move(command);
+    error.Update(invocation.command->TakeProgramArguments(passed));
   }
   if (!error.ok()) return Invalid(error.message(), "\nSee `", chosen, " --help`.");
   if (invocation.command == nullptr) return Invalid("Name a command.\n\n", app.help());

@@ -4,6 +4,7 @@ namespace gpugraph::cli {
 
 // Each is defined in the file of its command's name.
 std::unique_ptr<Command> NewRun();
+std::unique_ptr<Command> NewRecord();
 std::unique_ptr<Command> NewShow();
 std::unique_ptr<Command> NewCheck();
 std::unique_ptr<Command> NewDiff();
@@ -22,6 +23,7 @@ std::vector<std::unique_ptr<Command>> AllCommands() {
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make : {
            NewRun,
+           NewRecord,
            NewShow,
            NewCheck,
            NewDiff,

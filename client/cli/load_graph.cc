@@ -6,11 +6,13 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "client/cli/post_mortem.h"
+#include "client/cli/recording_report.h"
 #include "client/cpp/diagnostics.h"
 #include "core/analysis/checks/checks.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/formats/dot_dump/dot_dump.h"
+#include "core/formats/recording/recording_file.h"
 #include "core/formats/saved_snapshot/saved_snapshot.h"
 #include "core/graph/offline_plan.h"
 #include "core/snapshot/summary.h"
@@ -61,7 +63,41 @@ absl::StatusOr<LoadedGraph> LoadFromServer(const std::string& name, Servers& ser
   return graph;
 }
 
+absl::StatusOr<LoadedGraph> LoadFromRecording(const std::string& text, const std::string& path,
+                                              const std::string& which) {
+  GG_ASSIGN_OR_RETURN(RecordingFile file, ReadRecording(text, path));
+  const Output remarks(/*as_json=*/false);
+  if (file.cut_short) {
+    remarks.Remark(absl::StrCat("gpugraph: ", path, " is cut short, so its last line is left out."));
+  }
+  const std::string warnings = RecordingWarnings(file.recording);
+  if (!warnings.empty()) remarks.Remark(warnings);
+  absl::StatusOr<v1::SavedSnapshot> saved = file.recording.Extract(which);
+  if (!saved.ok()) return Invalid(Printable(path), ": ", saved.status().message());
+  const std::string& name = saved->snapshot().info().name();
+  if (const size_t count = file.recording.graphs().size(); which.empty() && count > 1) {
+    remarks.Remark(absl::StrCat("gpugraph: Of its ", count, " graphs, the main one is ", path, "#",
+                                name, "."));
+  }
+  return LoadedGraph{.snapshot = std::move(*saved->mutable_snapshot()),
+                     .recording = std::move(file.recording),
+                     .chosen = !which.empty(),
+                     .timeline = std::move(*saved->mutable_timeline())};
+}
+
+// For FILE#graph2, where no file has that whole name.
+std::optional<absl::StatusOr<LoadedGraph>> LoadChosenGraph(const std::string& argument) {
+  const size_t hash = argument.rfind('#');
+  if (hash == std::string::npos) return std::nullopt;
+  const std::string path = argument.substr(0, hash);
+  const absl::StatusOr<std::string> text = ReadFile(path, kMaxRecordingBytes);
+  if (!text.ok()) return std::nullopt;
+  if (!LooksLikeRecording(*text)) return Invalid(Printable(path), " is not a recording.");
+  return LoadFromRecording(*text, path, argument.substr(hash + 1));
+}
+
 absl::StatusOr<LoadedGraph> LoadFromText(const std::string& text, const std::string& path) {
+  if (LooksLikeRecording(text)) return LoadFromRecording(text, path, "");
   LoadedGraph graph;
   if (LooksLikeSavedSnapshot(text)) {
     GG_ASSIGN_OR_RETURN(v1::SavedSnapshot saved, ReadSavedSnapshot(text, path));
@@ -82,6 +118,7 @@ absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& serv
   const absl::StatusOr<std::string> text = ReadFile(argument, kMaxInputBytes);
   std::error_code ignored;
   if (absl::IsNotFound(text.status()) || std::filesystem::is_directory(argument, ignored)) {
+    if (auto chosen = LoadChosenGraph(argument)) return *std::move(chosen);
     if (!servers.addresses().empty() && IsUtf8(argument)) return LoadFromServer(argument, servers);
     if (!std::filesystem::path(argument).has_extension()) {
       return WithMessage(text.status(), absl::StrCat(text.status().message(),
@@ -93,8 +130,9 @@ absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& serv
 }
 
 absl::StatusOr<LoadedGraph> LoadFromFile(const std::string& path) {
-  GG_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxInputBytes));
-  return LoadFromText(text, path);
+  const absl::StatusOr<std::string> text = ReadFile(path, kMaxInputBytes);
+  if (text.ok()) return LoadFromText(*text, path);
+  return LoadChosenGraph(path).value_or(text.status());
 }
 
 absl::Status FetchTimeline(LoadedGraph& graph, Servers& servers) {
@@ -130,7 +168,10 @@ absl::Status SaveGraph(const LoadedGraph& graph, const std::string& path, Output
 
 absl::Status CheckNotTheInput(const std::string& output, const std::string& input) {
   std::error_code either_is_missing;
-  if (!std::filesystem::equivalent(output, input, either_is_missing)) return absl::OkStatus();
+  if (!std::filesystem::equivalent(output, input, either_is_missing) &&
+      !std::filesystem::equivalent(output, input.substr(0, input.rfind('#')), either_is_missing)) {
+    return absl::OkStatus();
+  }
   return Invalid("Writing ", Printable(output), " would overwrite the graph. Choose another name.");
 }
 
@@ -138,13 +179,8 @@ JsonObject GraphJson(const LoadedGraph& graph) {
   JsonObject json;
   json.Set("summary", Summarize(graph.snapshot));
   if (!graph.resource_name.empty()) json.Set("resource_name", graph.resource_name);
-  if (graph.ending) {
-    const v1::Finding& ending = *graph.ending;
-    json.Set("fault", JsonObject()
-                          .Set("code", ending.code())
-                          .Set("node", ending.nodes().empty() ? "" : ending.nodes(0))
-                          .Set("message", ending.message()));
-  }
+  if (graph.ending) json.Set("fault", FaultJson(*graph.ending));
+  if (graph.recording) AddRecordingJson(*graph.recording, json);
   return json;
 }
 
@@ -157,9 +193,12 @@ std::string StaleText(const LoadedGraph& graph) {
 
 absl::StatusOr<GraphFile> LoadGraphFile(const std::string& path) {
   GG_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxGraphFileBytes));
-  const bool saved = LooksLikeSavedSnapshot(text);
-  if (!saved && !IsDump(path, text)) return ParseWithinLimits(text, path);
-  return Invalid(Printable(path), " is a ", saved ? "saved snapshot" : "DOT dump",
+  const char* kind = LooksLikeRecording(text)       ? "recording"
+                     : LooksLikeSavedSnapshot(text) ? "saved snapshot"
+                     : IsDump(path, text)           ? "DOT dump"
+                                                    : nullptr;
+  if (kind == nullptr) return ParseWithinLimits(text, path);
+  return Invalid(Printable(path), " is a ", kind,
                  ", which holds no code or data to run. show, check, diff and draw take it.");
 }
 

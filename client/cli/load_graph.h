@@ -1,5 +1,5 @@
-// A GRAPH argument as a snapshot: a graph file, a DOT dump, a saved snapshot, or a name on the
-// server.
+// A GRAPH argument as a snapshot: a graph file, a DOT dump, a saved snapshot, a recording, or a
+// name on the server.
 #pragma once
 
 #include <optional>
@@ -10,6 +10,7 @@
 #include "client/cli/output.h"
 #include "client/cli/servers.h"
 #include "core/formats/graph_file/graph_file.h"
+#include "core/formats/recording/recording.h"
 #include "gpugraph/v1/archive_service.pb.h"
 #include "gpugraph/v1/finding.pb.h"
 #include "gpugraph/v1/snapshot.pb.h"
@@ -21,6 +22,9 @@ struct LoadedGraph {
   v1::Snapshot snapshot;
   // Only for a graph file.
   std::optional<GraphFile> file;
+  // Only for a recording, and whether one of its graphs was asked for.
+  std::optional<Recording> recording;
+  bool chosen = false;
   // Only for a graph on the server.
   std::string resource_name;
   // Whether it is on the server in a context that still takes launches.

@@ -24,9 +24,11 @@ int main(int argc, char** argv) {
   // Whichever thread closes the servers has the last word.
   const auto servers = std::make_shared<cli::Servers>(invocation->servers, invocation->deadline,
                                                       invocation->credentials);
+  if (!invocation->command->PassesSignalsOn()) {
   cli::OnInterrupt([servers, as_json] {
     if (servers->Close()) cli::Output(as_json).Finish(absl::CancelledError("Interrupted."));
   });
+  }
   const absl::Status status = invocation->command->Run(*servers, output);
   if (!servers->Close()) pause();
   return output.Finish(status);

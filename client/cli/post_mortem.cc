@@ -43,4 +43,11 @@ void AddLaunchFinding(const v1::Finding& finding, v1::CheckReport& report) {
   skipped.erase(std::remove_if(skipped.begin(), skipped.end(), of_launches), skipped.end());
 }
 
+JsonObject FaultJson(const v1::Finding& finding) {
+  return JsonObject()
+      .Set("code", finding.code())
+      .Set("node", finding.nodes().empty() ? "" : finding.nodes(0))
+      .Set("message", finding.message());
+}
+
 }  // namespace gpugraph::cli

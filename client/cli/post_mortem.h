@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
+#include "client/cli/json.h"
 #include "client/cpp/client.h"
 #include "gpugraph/v1/finding.pb.h"
 
@@ -16,5 +17,8 @@ absl::StatusOr<std::optional<v1::Finding>> LaunchFinding(const client::Client& c
 
 // Puts it first, and stops saying that only a launch would show it.
 void AddLaunchFinding(const v1::Finding& finding, v1::CheckReport& report);
+
+// The `fault` of --json, from a finding of a fault or a hang.
+JsonObject FaultJson(const v1::Finding& finding);
 
 }  // namespace gpugraph::cli

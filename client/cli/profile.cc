@@ -18,7 +18,7 @@ class ProfileCommand : public Command {
   Usage Describe() override {
     return {"profile",
             "Launch a graph several times and time each node, or print saved timings",
-            {{"GRAPH", "", "A graph file, a saved snapshot, or a name on the server", Into(graph_)},
+            {{"GRAPH", "", "A graph file, a saved snapshot, a recording, or a name on the server", Into(graph_)},
              DeviceFlag(device_),
              {"--launches", "N", "How many launches to time (default 20)", Into(launches_, 1)},
              {"--trace", "FILE", "Write a trace that Perfetto opens", Into(trace_)},
@@ -64,6 +64,9 @@ class ProfileCommand : public Command {
   absl::Status Recall(LoadedGraph& graph, Servers& servers, Output& output) const {
     GG_RETURN_IF_ERROR(FetchTimeline(graph, servers));
     const v1::SnapshotInfo& info = graph.snapshot.info();
+    if (graph.timeline.launches().empty() && info.origin() == v1::ORIGIN_RECORDED) {
+      return Invalid(Quote(info.name()), " has no timings. Record it with --profile 20.");
+    }
     if (graph.timeline.launches().empty()) {
       return Invalid(
           Quote(info.name()), " is ",

@@ -2,6 +2,7 @@
 #include "client/cli/build_graph.h"
 #include "client/cli/command.h"
 #include "client/cli/load_graph.h"
+#include "client/cli/recording_report.h"
 #include "core/base/limits.h"
 #include "core/formats/outline/outline.h"
 #include "core/snapshot/summary.h"
@@ -37,6 +38,7 @@ class ShowCommand : public Command {
     if (output.as_json()) {
       output.json() = GraphJson(graph).Set("snapshot", graph.snapshot);
     } else {
+      if (graph.recording && !graph.chosen) output.Print(RecordingText(*graph.recording) + "\n");
       output.Print(SummaryText(Summarize(graph.snapshot)) + "\n");
       output.Print(full_ ? ListingText(graph.snapshot, kMaxNodes) : OutlineText(graph.snapshot));
     }

@@ -13,7 +13,7 @@ class UploadCommand : public Command {
   Usage Describe() override {
     return {"upload",
             "Store a graph's snapshot in a server's archive",
-            {{"FILE", "", "A graph file, a DOT dump or a saved snapshot", Into(path_)},
+            {{"FILE", "", "A graph file, a DOT dump, a saved snapshot or a recording", Into(path_)},
              {"--name", "NAME", "Its name there (default: its own, numbered if that is taken)",
               IntoUtf8(name_)}},
             "  gpugraph upload model.dot --name decode-v2 --server unix:/tmp/gpugraph.sock"};

@@ -4,6 +4,7 @@
 
 #include "core/base/duration.h"
 #include "core/base/error.h"
+#include "core/device/native_parameters.h"
 #include "core/base/text.h"
 
 namespace gpugraph {
@@ -162,13 +163,8 @@ absl::Status BuiltGraph::Time(const v1::Snapshot& plan, uint32_t launches, v1::T
     std::erase_if(runs, [&](const DeviceRun& run) {
       return plan.nodes(nodes_.at(ids.at(run.node)).index).disabled();
     });
-    std::ranges::stable_sort(runs, {}, &DeviceRun::start_nanos);
-    v1::TimedLaunch& launch = *timeline.add_launches();
-    for (const DeviceRun& run : runs) {
-      launch.add_node_ids(ids.at(run.node));
-      launch.add_start_nanos(run.start_nanos - runs.front().start_nanos);
-      launch.add_duration_nanos(run.end_nanos - run.start_nanos);
-    }
+    for (DeviceRun& run : runs) run.node = ids.at(run.node);
+    *timeline.add_launches() = TimedLaunchOf(std::move(runs));
   }
   return absl::OkStatus();
 }

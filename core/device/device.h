@@ -51,8 +51,18 @@ struct DeviceRun {
 // Refuses a profile that has timed more runs than kMaxTimedRuns.
 absl::Status CheckTimedRuns(size_t runs);
 
+// What it takes to walk a graph and its bodies.
+class GraphSource {
+ public:
+  virtual ~GraphSource() = default;
+
+  virtual absl::Status GetNode(native::Handle handle, native::Node& node) const = 0;
+  // In order of creation.
+  virtual absl::StatusOr<std::vector<native::Handle>> GetNodes(native::Handle body) const = 0;
+};
+
 // A graph and at most one instance of it. Its handle is that of its top-level body.
-class DeviceGraph : public DeviceObject {
+class DeviceGraph : public DeviceObject, public GraphSource {
  public:
   virtual absl::StatusOr<native::Handle> CreateCondition(uint32_t default_value) = 0;
   // A body that is filled first and given to a child node afterwards, as memory nodes require.
@@ -64,11 +74,9 @@ class DeviceGraph : public DeviceObject {
   // Changes the graph, not its instance. Kernel attributes stay as they are.
   virtual absl::Status SetNode(native::Handle handle, const native::Node& node) = 0;
 
-  virtual absl::Status GetNode(native::Handle handle, native::Node& node) const = 0;
   virtual absl::Status GetDependencies(native::Handle node,
                                        std::vector<native::Dependency>& dependencies) const = 0;
   virtual absl::StatusOr<uint32_t> CountDependents(native::Handle node) const = 0;
-  virtual absl::StatusOr<std::vector<native::Handle>> GetNodes(native::Handle body) const = 0;
   virtual absl::StatusOr<std::vector<native::Handle>> GetRoots(native::Handle body) const = 0;
   virtual absl::StatusOr<uint64_t> CountEdges(native::Handle body) const = 0;
 

@@ -1,5 +1,5 @@
 // A node as a device takes and returns it: with real addresses and handles, and no names. These
-// values never leave the worker.
+// values never leave the worker, or the recorder.
 #pragma once
 
 #include <array>
@@ -115,11 +115,13 @@ struct Child {
   Handle body = 0;
 };
 
+using Bodies = absl::InlinedVector<Handle, 2>;
+
 struct Conditional {
   v1::ConditionalType type = v1::CONDITIONAL_TYPE_UNSPECIFIED;
   Handle condition = 0;
   // Sized by the caller, and filled with empty bodies by the device.
-  absl::InlinedVector<Handle, 2> bodies;
+  Bodies bodies;
 };
 
 using Node =
@@ -129,6 +131,12 @@ using Node =
 inline bool DoesWork(const Node& node) {
   return std::holds_alternative<Kernel>(node) || std::holds_alternative<Copy>(node) ||
          std::holds_alternative<Memset>(node);
+}
+
+inline Bodies BodiesOf(const Node& node) {
+  if (const auto* child = std::get_if<Child>(&node)) return {child->body};
+  const auto* conditional = std::get_if<Conditional>(&node);
+  return conditional == nullptr ? Bodies() : conditional->bodies;
 }
 
 struct Dependency {

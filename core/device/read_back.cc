@@ -2,6 +2,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "core/base/error.h"
 #include "core/device/built_graph.h"
+#include "core/device/native_parameters.h"
 
 namespace gpugraph {
 
@@ -71,12 +72,7 @@ class BuiltGraph::Reader {
     for (const native::Dependency& dependency : dependencies_) {
       const auto from = ids_.find(dependency.node);
       if (from == ids_.end()) continue;
-      v1::Edge& edge = *snapshot_.add_edges();
-      edge.set_from_id(from->second);
-      edge.set_to_id(node.id());
-      edge.set_from_port(dependency.from_port);
-      edge.set_to_port(dependency.to_port);
-      edge.set_type(dependency.type);
+      const v1::Edge& edge = *snapshot_.add_edges() = EdgeOf(dependency, from->second, node.id());
       if (!HasData(edge)) continue;
       reported_.set_edges_with_data(reported_.edges_with_data() + 1);
       if (node.parent_id() == 0) continue;

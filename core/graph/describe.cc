@@ -27,6 +27,12 @@ std::string KindName(const v1::SnapshotNode& node) {
   }
 }
 
+std::string LocationText(const v1::SourceLocation& location) {
+  if (location.line() != 0) return absl::StrCat(location.file(), ":", location.line());
+  if (location.function().empty()) return location.file();
+  return absl::StrCat(location.function(), " (", location.file(), ")");
+}
+
 std::string DimText(const v1::Dim3& size) {
   if (size.z() > 1) return absl::StrCat(size.x(), "x", size.y(), "x", size.z());
   if (size.y() > 1) return absl::StrCat(size.x(), "x", size.y());

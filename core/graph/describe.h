@@ -7,10 +7,18 @@
 
 namespace gpugraph {
 
+// Whether no author chose its names: nodes are called after what they do, and regions are numbered.
+inline bool NamedAfterWork(const v1::Snapshot& snapshot) {
+  return snapshot.info().origin() == v1::ORIGIN_IMPORTED ||
+         snapshot.info().origin() == v1::ORIGIN_RECORDED;
+}
+
 // "kernel", "memcpy", "conditional"; "unknown" for NODE_KIND_UNSPECIFIED.
 std::string KindName(v1::NodeKind kind);
 // As KindName, but "if", "while" or "switch" for a conditional node.
 std::string KindName(const v1::SnapshotNode& node);
+// "app.py:12", or "main (app)" where there is no line.
+std::string LocationText(const v1::SourceLocation& location);
 // "256", or "16x16" without its trailing ones.
 std::string DimText(const v1::Dim3& size);
 // "x[2:6]" in elements where the bytes line up with them, else "bytes 3 to 9 of x". A pitched

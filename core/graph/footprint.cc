@@ -114,6 +114,16 @@ v1::Access CopyAccess(const v1::CopySideParameters& side, const v1::Extent& exte
   return access;
 }
 
+v1::Access& AddAccess(v1::Resource resource, const std::string& name, v1::AccessMode mode,
+                      v1::SnapshotNode& node) {
+  v1::Access& access = *node.add_accesses();
+  access.set_resource(resource);
+  access.set_name(name);
+  access.set_mode(mode);
+  access.set_width_bytes(1);
+  return access;
+}
+
 v1::CopyDirection DirectionOf(bool from_host, bool to_host) {
   if (from_host) {
     return to_host ? v1::COPY_DIRECTION_HOST_TO_HOST : v1::COPY_DIRECTION_HOST_TO_DEVICE;

@@ -61,6 +61,10 @@ v1::Access CopyAccess(const v1::CopySideParameters& side, const v1::Extent& exte
                       v1::AccessMode mode);
 v1::Access MemsetAccess(const v1::MemsetParameters& memset);
 
+// Its width is 1, as that of a condition or an event is.
+v1::Access& AddAccess(v1::Resource resource, const std::string& name, v1::AccessMode mode,
+                      v1::SnapshotNode& node);
+
 v1::CopyDirection DirectionOf(bool from_host, bool to_host);
 
 // These stop at the largest value instead of wrapping, so a huge size fails its bounds check.

@@ -109,4 +109,12 @@ absl::string_view OperationName(absl::string_view kernel_name) {
   return name.empty() ? kernel_name : name;
 }
 
+absl::string_view NodeStem(absl::string_view kernel_name) {
+  constexpr size_t kMaxStemBytes = 24;
+  const absl::string_view name = OperationName(kernel_name);
+  if (name.size() <= kMaxStemBytes) return name;
+  const size_t cut = name.rfind('_', kMaxStemBytes);
+  return name.substr(0, cut < kMaxStemBytes / 2 ? kMaxStemBytes : std::min(cut, kMaxStemBytes));
+}
+
 }  // namespace gpugraph

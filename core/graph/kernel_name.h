@@ -15,4 +15,7 @@ std::string KernelName(absl::string_view symbol);
 // launchers of PyTorch or CUTLASS, and otherwise the name without its template arguments.
 absl::string_view OperationName(absl::string_view kernel_name);
 
+// What a node that has no name of its own is called after: the operation, cut between two words.
+absl::string_view NodeStem(absl::string_view kernel_name);
+
 }  // namespace gpugraph

@@ -31,7 +31,5 @@ absl::string_view ArgumentNoun(const v1::Argument& spec);
 void LowerDim(const v1::Dim3& spec, v1::Dim3& size);
 
 v1::Access& AddAccess(const BufferSpan& span, v1::AccessMode mode, v1::SnapshotNode& node);
-v1::Access& AddAccess(v1::Resource resource, const std::string& name, v1::AccessMode mode,
-                      v1::SnapshotNode& node);
 
 }  // namespace gpugraph

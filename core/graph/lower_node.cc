@@ -6,6 +6,7 @@
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
 #include "core/graph/describe.h"
+#include "core/graph/footprint.h"
 #include "core/graph/lower.h"
 
 namespace gpugraph {
@@ -237,16 +238,6 @@ v1::Access& AddAccess(const BufferSpan& span, v1::AccessMode mode, v1::SnapshotN
   v1::Access& access = AddAccess(v1::RESOURCE_BUFFER, span.buffer->name(), mode, node);
   access.set_offset(span.offset);
   access.set_width_bytes(span.size);
-  return access;
-}
-
-v1::Access& AddAccess(v1::Resource resource, const std::string& name, v1::AccessMode mode,
-                      v1::SnapshotNode& node) {
-  v1::Access& access = *node.add_accesses();
-  access.set_resource(resource);
-  access.set_name(name);
-  access.set_mode(mode);
-  access.set_width_bytes(1);
   return access;
 }
 

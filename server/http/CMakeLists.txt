@@ -9,6 +9,7 @@ gpugraph_library(http
     gpugraph_dot_dump
     gpugraph_outline
     gpugraph_profile
+    gpugraph_recording
     gpugraph_rpc
     gpugraph_saved_snapshot
     gpugraph_snapshot

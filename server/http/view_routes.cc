@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/dot_dump/dot_dump.h"
+#include "core/formats/recording/recording_file.h"
 #include "core/formats/saved_snapshot/saved_snapshot.h"
 #include "server/http/has_snapshot.h"
 #include "server/http/json.h"
@@ -36,12 +37,15 @@ absl::StatusOr<Source> FindSource(Registry& registry, const std::string& name) {
 absl::StatusOr<Source> ReadSource(absl::string_view text, std::string file) {
   if (file.empty()) file = "upload";
   const auto saved = std::make_shared<v1::SavedSnapshot>();
-  if (LooksLikeSavedSnapshot(text)) {
+  if (LooksLikeRecording(text)) {
+    GG_ASSIGN_OR_RETURN(const RecordingFile read, ReadRecording(text, file));
+    GG_ASSIGN_OR_RETURN(*saved, read.recording.Extract(""));
+  } else if (LooksLikeSavedSnapshot(text)) {
     GG_ASSIGN_OR_RETURN(*saved, ReadSavedSnapshot(text, file));
   } else if (LooksLikeDot(text)) {
     GG_ASSIGN_OR_RETURN(*saved->mutable_snapshot(), ReadDotDump(text, file));
   } else {
-    return Invalid(Quote(file), " is neither a DOT dump nor a saved snapshot. ",
+    return Invalid(Quote(file), " is neither a DOT dump nor a saved snapshot nor a recording. ",
                    "For a graph file, use `gpugraph view`.");
   }
   GG_RETURN_IF_ERROR(CheckViewable(saved->snapshot()));

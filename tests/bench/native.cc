@@ -3,7 +3,7 @@
 #include "tests/bench/bench.h"
 
 #ifdef GPUGRAPH_HAS_CUDA
-#include "core/device/cuda/driver.h"
+#include "core/device/cuda/driver/driver.h"
 
 namespace gpugraph::bench {
 

@@ -67,9 +67,14 @@ unsigned UnmetNeeds(const Subject& graph) {
 
 std::string UnknownAccessesReason(const Subject& graph) {
   const bool dump = graph.snapshot().info().origin() == v1::ORIGIN_IMPORTED;
+  const bool measurable =
+      graph.snapshot().has_observations() &&
+      std::ranges::count(graph.snapshot().nodes(), v1::ACCESS_SOURCE_MEASURED,
+                         &v1::SnapshotNode::access_source) == 0;
   return absl::StrCat(dump ? "A dump has no kernel arguments, so the" : "The", " accesses of ",
                       Grouped(graph.unknown_count()), " of ",
-                      Count(graph.structure().node_count(), "node"), " are not known.");
+                      Count(graph.structure().node_count(), "node"), " are not known.",
+                      measurable ? " `gpugraph record --accesses` measures those of kernels." : "");
 }
 
 }  // namespace
@@ -87,6 +92,7 @@ v1::CheckReport RunChecks(const v1::Snapshot& snapshot) {
     check.run(graph, findings);
     if ((check.needs & unmet) != 0) findings.Skip(check.code, checks::UnknownAccessesReason(graph));
   }
+  if (snapshot.has_observations()) return std::move(findings).Finish();
   for (const char* code : checks::kRecordingCodes) {
     findings.Skip(code, "Only a recording of a running program shows these.");
   }

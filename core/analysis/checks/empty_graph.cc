@@ -5,7 +5,7 @@
 namespace gpugraph::checks {
 
 void EmptyGraph(Subject& graph, Findings& findings) {
-  if (graph.node_count() > 0) return;
+  if (graph.node_count() > 0 || graph.snapshot().observations().capture_failed()) return;
   findings.Add({.code = "empty-graph", .severity = v1::SEVERITY_WARNING}, [&] {
     return std::string("The graph has no nodes, so a launch does nothing. ") +
            (graph.authored() ? "Add some under `nodes`."

@@ -20,7 +20,11 @@ void Findings::Add(const Fact& fact, absl::FunctionRef<std::string()> message) {
   finding.set_prevents_launch(fact.prevents_launch);
   for (const uint32_t node : fact.nodes) finding.add_nodes(structure_.node(node).name());
   if (fact.bytes != nullptr) *finding.mutable_bytes() = *fact.bytes;
-  if (fact.nodes.empty()) return;
+  if (fact.nodes.empty()) {
+    const v1::Observations& seen = structure_.snapshot().observations();
+    if (seen.has_location()) *finding.mutable_location() = seen.location();
+    return;
+  }
   const v1::SnapshotNode& first =
       structure_.node(fact.look_at == Structure::kNone ? fact.nodes.front() : fact.look_at);
   if (first.has_location()) *finding.mutable_location() = first.location();
@@ -39,6 +43,7 @@ void Findings::Skip(absl::string_view code, absl::string_view reason) {
 }
 
 v1::CheckReport Findings::Finish() && {
+  report_.MergeFrom(structure_.snapshot().observations().report());
   auto& findings = *report_.mutable_findings();
   std::stable_sort(
       findings.pointer_begin(), findings.pointer_end(),

@@ -36,6 +36,7 @@ class Findings {
                      const v1::Access* bytes = nullptr);
   void Skip(absl::string_view code, absl::string_view reason);
 
+  // With what a recording observed.
   v1::CheckReport Finish() &&;
 
  private:

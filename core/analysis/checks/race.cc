@@ -74,6 +74,7 @@ class RaceSearch {
 
   // Keeps the least doubtful conflict of each pair of nodes.
   bool Keep(const Use& first, const Use& second) {
+    if (first.access->atomic() && second.access->atomic()) return true;
     const RacingPair pair{first, second, DoubtAbout(first, second)};
     const Ordering& ordering = graph_.ordering();
     RacingPair& kept =

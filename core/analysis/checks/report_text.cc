@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "core/base/text.h"
+#include "core/graph/describe.h"
 
 namespace gpugraph {
 namespace {
@@ -80,10 +81,8 @@ std::string TotalsText(const v1::CheckReport& report) {
 std::string FindingText(const v1::Finding& finding) {
   std::string text =
       absl::StrCat(SeverityWord(finding.severity()), "  ", Printable(finding.code()));
-  const v1::SourceLocation& at = finding.location();
-  if (!at.file().empty()) {
-    absl::StrAppend(&text, "  ", Printable(at.file()));
-    if (at.line() > 0) absl::StrAppend(&text, ":", at.line());
+  if (!finding.location().file().empty()) {
+    absl::StrAppend(&text, "  ", Printable(LocationText(finding.location())));
   }
   return absl::StrCat(text, "\n", IndentedParagraph(Printable(finding.message())));
 }

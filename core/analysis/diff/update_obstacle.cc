@@ -29,7 +29,7 @@ Obstacle KernelRule(const v1::KernelParameters& was, const v1::KernelParameters&
 class Operands {
  public:
   explicit Operands(const v1::Snapshot& snapshot)
-      : named_(snapshot.info().origin() != v1::ORIGIN_IMPORTED) {
+      : named_(!NamedAfterWork(snapshot)) {
     for (const v1::SnapshotBuffer& buffer : snapshot.buffers()) {
       if (buffer.memory() == v1::MEMORY_KIND_GRAPH) graph_memory_.insert(buffer.name());
     }

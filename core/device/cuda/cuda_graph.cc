@@ -4,10 +4,10 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_set.h"
-#include "core/device/cuda/instance_numbers.h"
-#include "core/device/cuda/node_reader.h"
+#include "core/device/cuda/driver/instance_numbers.h"
+#include "core/device/cuda/driver/node_reader.h"
 #include "core/device/cuda/node_writer.h"
-#include "core/device/cuda/tracer.h"
+#include "core/device/cuda/driver/tracer.h"
 
 namespace gpugraph::cuda {
 namespace {
@@ -21,18 +21,6 @@ absl::StatusOr<OwnedGraph> NewGraph() {
   CUgraph graph = nullptr;
   GG_CU_OR_RETURN(cuGraphCreate, &graph, 0);
   return OwnedGraph(graph);
-}
-
-absl::StatusOr<std::vector<native::Handle>> ListNodes(CUresult (*list)(CUgraph, CUgraphNode*,
-                                                                       size_t*),
-                                                      const char* call, native::Handle body) {
-  size_t count = 0;
-  GG_RETURN_IF_ERROR(ToStatus(list(AsGraph(body), nullptr, &count), call));
-  std::vector<CUgraphNode> nodes(count);
-  if (count != 0) GG_RETURN_IF_ERROR(ToStatus(list(AsGraph(body), nodes.data(), &count), call));
-  std::vector<native::Handle> handles(count);
-  std::ranges::transform(nodes, handles.begin(), native::ToHandle<CUgraphNode_st>);
-  return handles;
 }
 
 class CudaGraph final : public DeviceGraph {
@@ -101,17 +89,15 @@ class CudaGraph final : public DeviceGraph {
   }
 
   absl::StatusOr<uint32_t> CountDependents(native::Handle node) const override {
-    size_t count = 0;
-    GG_CU_OR_RETURN(cuGraphNodeGetDependentNodes_v2, AsNode(node), nullptr, nullptr, &count);
-    return count;
+    return ReadDependentCount(node);
   }
 
   absl::StatusOr<std::vector<native::Handle>> GetNodes(native::Handle body) const override {
-    return ListNodes(Driver().cuGraphGetNodes, "cuGraphGetNodes", body);
+    return ReadNodes(body);
   }
 
   absl::StatusOr<std::vector<native::Handle>> GetRoots(native::Handle body) const override {
-    return ListNodes(Driver().cuGraphGetRootNodes, "cuGraphGetRootNodes", body);
+    return ReadRoots(body);
   }
 
   absl::StatusOr<uint64_t> CountEdges(native::Handle body) const override {
@@ -179,7 +165,7 @@ class CudaGraph final : public DeviceGraph {
 
   absl::StatusOr<std::vector<std::vector<DeviceRun>>> Time(
       uint32_t launches, absl::FunctionRef<absl::Status()> instantiate) override {
-    GG_ASSIGN_OR_RETURN(const std::vector<NumberedNode> numbered, NumberAsInstance(*this));
+    GG_ASSIGN_OR_RETURN(const std::vector<NumberedNode> numbered, NumberAsInstance(*this, handle()));
     GG_ASSIGN_OR_RETURN(const auto tracer, Tracer::Start());
     const absl::Cleanup drop_before_tracer = [this] { DropInstance(); };
     GG_RETURN_IF_ERROR(instantiate());

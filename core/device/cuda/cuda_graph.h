@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "core/device/cuda/driver.h"
+#include "core/device/cuda/driver/driver.h"
 
 namespace gpugraph::cuda {
 

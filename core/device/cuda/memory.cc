@@ -5,7 +5,7 @@
 
 #include "core/base/data_type.h"
 #include "core/base/limits.h"
-#include "core/device/cuda/driver.h"
+#include "core/device/cuda/driver/driver.h"
 
 namespace gpugraph::cuda {
 namespace {

@@ -9,6 +9,7 @@
 #include "core/base/data_type.h"
 #include "core/base/text.h"
 #include "core/device/cuda/compiler.h"
+#include "core/device/cuda/driver/node_reader.h"
 #include "core/graph/footprint.h"
 #include "core/graph/signature.h"
 
@@ -79,16 +80,16 @@ absl::StatusOr<std::vector<std::string>> SymbolsOf(CUmodule module) {
 
 // The driver's sizes are the truth. A type that disagrees with them was misread, and is dropped.
 absl::Status AddDriverFacts(CUfunction function, v1::KernelSignature& signature) {
-  const std::vector<uint32_t> sizes = ParameterSizes(function);
-  if (std::cmp_not_equal(sizes.size(), signature.parameters_size())) {
+  const std::vector<ParameterPlace> places = ParameterPlaces(function);
+  if (std::cmp_not_equal(places.size(), signature.parameters_size())) {
     signature.clear_parameters();
-    for (size_t i = 0; i < sizes.size(); ++i) signature.add_parameters();
+    for (size_t i = 0; i < places.size(); ++i) signature.add_parameters();
   }
-  for (size_t i = 0; i < sizes.size(); ++i) {
+  for (size_t i = 0; i < places.size(); ++i) {
     v1::KernelParameter& parameter = *signature.mutable_parameters(i);
     const bool scalar = parameter.kind() == v1::PARAMETER_KIND_SCALAR;
-    if (scalar && SizeOf(parameter.type()) != sizes[i]) parameter.Clear();
-    parameter.set_size_bytes(sizes[i]);
+    if (scalar && SizeOf(parameter.type()) != places[i].size) parameter.Clear();
+    parameter.set_size_bytes(places[i].size);
   }
   int value = 0;
   GG_CU_OR_RETURN(cuFuncGetAttribute, &value, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
@@ -154,18 +155,6 @@ absl::StatusOr<LoadedModule> LoadUserModule(const v1::ModuleSpec& spec, const v1
                  : spec.has_ptx()  ? "ptx"
                                    : "cubin",
                  With(std::move(status), Detail::kReason, kCompileFailed));
-}
-
-std::vector<uint32_t> ParameterSizes(CUfunction function) {
-  std::vector<uint32_t> sizes;
-  size_t offset = 0;
-  size_t size = 0;
-  // There is no call for the count: the first index past the end fails.
-  while (Driver().cuFuncGetParamInfo(function, sizes.size(), &offset, &size) == CUDA_SUCCESS) {
-    sizes.push_back(size);
-  }
-  ForgetDriverLog();
-  return sizes;
 }
 
 }  // namespace gpugraph::cuda

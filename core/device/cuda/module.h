@@ -1,10 +1,8 @@
 // Loading code, and learning what its kernels take.
 #pragma once
 
-#include <vector>
-
 #include "core/device/cuda/compiler.h"
-#include "core/device/cuda/driver.h"
+#include "core/device/cuda/driver/driver.h"
 
 namespace gpugraph::cuda {
 
@@ -14,7 +12,5 @@ absl::StatusOr<OwnedModule> LoadBuiltinModule();
 // As Device::LoadModule.
 absl::StatusOr<LoadedModule> LoadUserModule(const v1::ModuleSpec& spec, const v1::Device& device,
                                             const CompileLimits& limits, v1::Module& described);
-
-std::vector<uint32_t> ParameterSizes(CUfunction function);
 
 }  // namespace gpugraph::cuda

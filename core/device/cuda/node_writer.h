@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absl/container/inlined_vector.h"
-#include "core/device/cuda/driver.h"
+#include "core/device/cuda/driver/driver.h"
 
 namespace gpugraph::cuda {
 

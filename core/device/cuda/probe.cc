@@ -4,7 +4,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "core/device/cuda/cuda_device.h"
-#include "core/device/cuda/driver.h"
+#include "core/device/cuda/driver/driver.h"
 #include "core/graph/rules.h"
 
 namespace gpugraph::cuda {

@@ -11,12 +11,12 @@
 #include "absl/strings/str_cat.h"
 #include "core/formats/dot_dump/memory_nodes.h"
 #include "core/graph/describe.h"
+#include "core/graph/footprint.h"
 #include "core/graph/kernel_name.h"
 
 namespace gpugraph::dump {
 namespace {
 
-constexpr size_t kMaxStemBytes = 24;
 constexpr absl::string_view kLaunchOpening = R"(\<\<\<)";
 
 v1::NodeKind KindFromWord(absl::string_view word) {
@@ -91,20 +91,9 @@ void ReadAttributes(Label& label, v1::KernelParameters& kernel) {
   }
 }
 
-// Cuts a long name between two of its words.
-absl::string_view Stem(absl::string_view name) {
-  if (name.size() <= kMaxStemBytes) return name;
-  const size_t cut = name.rfind('_', kMaxStemBytes);
-  return name.substr(0, cut < kMaxStemBytes / 2 ? kMaxStemBytes : std::min(cut, kMaxStemBytes));
-}
-
 void AddNamedAccess(v1::Resource resource, const std::string& name, v1::AccessMode mode,
                     v1::SnapshotNode& node) {
-  v1::Access& access = *node.add_accesses();
-  access.set_resource(resource);
-  access.set_name(name);
-  access.set_mode(mode);
-  access.set_width_bytes(1);
+  AddAccess(resource, name, mode, node);
   node.set_access_source(v1::ACCESS_SOURCE_DECLARED);
 }
 
@@ -191,7 +180,7 @@ absl::string_view NodeReader::ReadKernel(absl::string_view launch, v1::KernelPar
   if (added) {
     names.symbol = Unescape(symbol);
     names.function = KernelName(names.symbol);
-    names.operation = std::string(Stem(OperationName(names.function)));
+    names.operation = std::string(NodeStem(names.function));
   }
   kernel.set_function(names.function);
   if (names.symbol != names.function) kernel.set_symbol(names.symbol);

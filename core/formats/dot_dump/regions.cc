@@ -1,11 +1,9 @@
 #include "core/formats/dot_dump/regions.h"
 
 #include <algorithm>
-#include <tuple>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "core/formats/dot_dump/allocations.h"
 #include "core/graph/footprint.h"
 
 namespace gpugraph::dump {
@@ -35,46 +33,13 @@ uint64_t EndOf(const AddressUse& use, const v1::SnapshotNode& node) {
   return SaturatingAdd(use.address, std::max<uint64_t>(size, 1));
 }
 
-// Makes the lowest of each set of overlapping uses the owner of them all, and extends its end.
-void MergeOverlaps(absl::Span<const AddressUse> uses, std::vector<uint32_t>& owners,
-                   std::vector<uint64_t>& ends) {
-  std::vector<std::tuple<bool, uint64_t, uint32_t>> sorted;
-  for (uint32_t use = 0; use < uses.size(); ++use) {
-    if (owners[use] == kNoAllocation)
-      sorted.emplace_back(IsArray(uses[use]), uses[use].address, use);
-  }
-  std::ranges::sort(sorted);
-  uint32_t owner = kNoAllocation;
-  for (const auto& [is_array, address, use] : sorted) {
-    if (owner == kNoAllocation || address >= ends[owner] || is_array != IsArray(uses[owner])) {
-      owner = use;
-    }
-    owners[use] = owner;
-    ends[owner] = std::max(ends[owner], ends[use]);
-  }
-}
-
-void PlaceAllocation(const v1::SnapshotBuffer& buffer, uint64_t known_bytes,
-                     v1::SnapshotNode& node) {
-  node.mutable_allocation()->set_buffer(buffer.name());
-  node.mutable_allocation()->set_size_bytes(buffer.size_bytes());
-  v1::Access& access = *node.add_accesses();
-  access.set_resource(v1::RESOURCE_BUFFER);
-  access.set_name(buffer.name());
-  access.set_mode(node.kind() == v1::NODE_KIND_ALLOC ? v1::ACCESS_MODE_ALLOCATE
-                                                     : v1::ACCESS_MODE_FREE);
-  access.set_width_bytes(known_bytes);
-}
-
 }  // namespace
 
 void AssignRegions(absl::Span<const AddressUse> uses, v1::Snapshot& snapshot) {
   std::vector<uint64_t> ends;
   ends.reserve(uses.size());
   for (const AddressUse& use : uses) ends.push_back(EndOf(use, snapshot.nodes(use.node)));
-  // For each use, the use whose address its region starts at.
-  std::vector<uint32_t> owners = FindAllocations(uses, ends, snapshot);
-  MergeOverlaps(uses, owners, ends);
+  const std::vector<uint32_t> owners = FindOwners(uses, ends, snapshot);
 
   std::vector<v1::SnapshotBuffer*> buffers(uses.size());
   for (uint32_t index = 0; index < uses.size(); ++index) {
@@ -93,7 +58,7 @@ void AssignRegions(absl::Span<const AddressUse> uses, v1::Snapshot& snapshot) {
 
     v1::SnapshotNode& node = *snapshot.mutable_nodes(use.node);
     if (node.has_allocation()) {
-      PlaceAllocation(*buffer, ends[owners[index]] - owner.address, node);
+      SetAllocation(*buffer, ends[owners[index]] - owner.address, node);
     } else {
       v1::MemoryRef& memory = MemoryOf(use, node);
       memory.set_buffer(buffer->name());

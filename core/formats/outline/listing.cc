@@ -107,9 +107,10 @@ class Lister {
     if (node.parent_id() != 0) {
       AddField("inside", "body ", node.body_index(), " of ", NameOfId(node.parent_id()));
     }
-    if (node.location().line() != 0) {
-      AddField("written at", node.location().file(), ":", node.location().line());
+    if (node.location().line() != 0 || !node.location().function().empty()) {
+      AddField("written at", LocationText(node.location()));
     }
+    if (!node.nvtx_range().empty()) AddField("NVTX range", node.nvtx_range());
     if (node.has_kernel()) AddKernel(node.kernel());
     if (node.has_memcpy()) AddCopy(node.memcpy());
     if (node.has_memset()) AddMemset(node.memset());

@@ -65,8 +65,8 @@ struct Cards::Table {
 };
 
 std::string Cards::Detail(const v1::SnapshotNode& node) const {
-  if (structure_.snapshot().info().origin() != v1::ORIGIN_IMPORTED) return text_.Action(node);
-  // A dump's nodes are named after what they do, so their sizes tell more.
+  if (!NamedAfterWork(structure_.snapshot())) return text_.Action(node);
+  // These nodes are named after what they do, so their sizes tell more.
   const v1::KernelParameters& kernel = node.kernel();
   if (kernel.has_grid()) {
     return absl::StrCat("‹", DimText(kernel.grid()), ", ", DimText(kernel.block()), "›");

@@ -16,6 +16,7 @@
 #include "core/formats/picture/overlays.h"
 #include "core/formats/picture/scene.h"
 #include "core/formats/picture/style.h"
+#include "core/graph/describe.h"
 
 namespace gpugraph {
 namespace picture {
@@ -87,7 +88,7 @@ std::string Legend(const Structure& structure, const Marks& marks, const Drawing
   if (drawing.has_stacks) add(kMuted, "", "Stacked nodes run from top to bottom.");
   if (drawing.has_repeats) add(kRepeatColours.ink, "×N: ", "the first of N copies.");
   if (std::ranges::any_of(structure.snapshot().nodes(), [&](const v1::SnapshotNode& node) {
-        return structure.snapshot().info().origin() == v1::ORIGIN_IMPORTED &&
+        return NamedAfterWork(structure.snapshot()) &&
                node.kernel().has_grid();
       })) {
     add(kMuted, "", "Sizes are ‹grid, block›.");

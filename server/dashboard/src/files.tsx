@@ -70,7 +70,7 @@ export function FilePage(props: Props) {
   const [first, second, third] = props.files;
   if (!first || third) {
     const error =
-      'Drop a DOT dump or a saved snapshot on this page, or two to compare them. ' +
+      'Drop a DOT dump, a saved snapshot or a recording on this page, or two to compare them. ' +
       'Nothing is stored, so to share one use `gpugraph upload`.';
     return <Waiting answer={{error}} />;
   }

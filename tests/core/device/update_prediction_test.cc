@@ -5,7 +5,7 @@
 #include "core/analysis/diff/diff.h"
 #include "core/device/built_graph.h"
 #include "core/device/cuda/cuda_device.h"
-#include "core/device/cuda/driver.h"
+#include "core/device/cuda/driver/driver.h"
 #include "core/graph/blueprint.h"
 #include "tests/support/random_graph.h"
 

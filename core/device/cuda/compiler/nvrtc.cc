@@ -10,7 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/device/cuda/library.h"
+#include "core/device/cuda/driver/library.h"
 
 namespace gpugraph::cuda {
 

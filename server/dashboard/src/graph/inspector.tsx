@@ -64,6 +64,8 @@ function parametersOf(node: Node, args: string[]): Fact[] {
       'written at',
       node.location?.line && `${shortName(node.location.file ?? '')}:${node.location.line}`,
     ],
+    ['in', node.location?.function],
+    ['NVTX range', node.nvtx_range],
   ];
 }
 

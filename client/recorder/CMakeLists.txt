@@ -1,0 +1,7 @@
+add_subdirectory(events)
+add_subdirectory(ledger)
+add_subdirectory(collector)
+if(GPUGRAPH_HAS_CUDA)
+  add_subdirectory(probe)
+  add_subdirectory(pools)
+endif()

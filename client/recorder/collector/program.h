@@ -1,0 +1,36 @@
+// The recorded program as a child process, which runs as it would without the recorder.
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+
+namespace gpugraph::recorder {
+
+class RecordedProgram {
+ public:
+  // From now on this process passes signals on and no longer takes them, so it must have no other
+  // thread yet. `environment` has NAME=VALUE entries that replace those of this process.
+  static absl::StatusOr<RecordedProgram> Start(std::vector<std::string> command,
+                                               const std::vector<std::string>& environment);
+
+  // Its status as waitpid gives it, or nothing if it still runs after `patience`.
+  std::optional<int> Wait(absl::Duration patience);
+
+ private:
+  RecordedProgram(pid_t pid, const sigset_t& passed) : pid_(pid), passed_(passed) {}
+
+  pid_t pid_;
+  sigset_t passed_;
+};
+
+// Ends this process as a child with that status ended.
+[[noreturn]] void EndLike(int wait_status);
+
+}  // namespace gpugraph::recorder

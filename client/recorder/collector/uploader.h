@@ -1,0 +1,51 @@
+// Sends a recording's graphs to a daemon's archive as they change, and never makes the caller wait.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "absl/synchronization/mutex.h"
+#include "client/cpp/client.h"
+#include "gpugraph/v1/recording.pb.h"
+
+namespace gpugraph::recorder {
+
+class Uploader {
+ public:
+  using Connect = std::function<absl::StatusOr<client::Client>()>;
+  using Warn = std::function<void(const std::string&)>;
+
+  // Entries are named `prefix`-graph1 and so on. `warn` is called on another thread.
+  Uploader(Connect connect, std::string prefix, Warn warn);
+  // Sends what is left, unless that fails.
+  ~Uploader();
+
+  void Add(const v1::RecordingLine& line);
+
+ private:
+  // Only the latest of each graph waits.
+  struct Pending {
+    std::optional<v1::SavedSnapshot> saved;
+    uint64_t launch_count = 0;
+  };
+
+  void Run();
+  absl::Status Send(const std::string& graph, const Pending& pending);
+
+  const Connect connect_;
+  const std::string prefix_;
+  const Warn warn_;
+  std::optional<client::Client> client_;
+  // The id that the archive gave each graph.
+  std::map<std::string, std::string> ids_;
+
+  absl::Mutex mutex_;
+  std::map<std::string, Pending> pending_ ABSL_GUARDED_BY(mutex_);
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
+  std::thread thread_;
+};
+
+}  // namespace gpugraph::recorder

@@ -1,0 +1,1 @@
+gpugraph_library(events PUBLIC gpugraph_enums absl::statusor)

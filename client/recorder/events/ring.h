@@ -1,0 +1,87 @@
+// Shared memory that carries one process's events to the collector. Sending takes no system call,
+// and what was sent outlives a crash of the sender.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "core/base/descriptor.h"
+
+namespace gpugraph::recorder {
+
+// One for each instance that leaves a trail. The device writes them.
+inline constexpr size_t kMarks = 16384;
+
+struct RingMemory {
+  static constexpr size_t kBytes = 32 << 20;
+
+  uint32_t marks[kMarks];
+  alignas(64) std::atomic<uint64_t> written;
+  std::atomic<uint32_t> marks_used;
+  alignas(64) std::atomic<uint64_t> read;
+  alignas(64) char bytes[kBytes];
+};
+
+struct UnmapRing {
+  void operator()(RingMemory* memory) const;
+};
+using MappedRing = std::unique_ptr<RingMemory, UnmapRing>;
+
+// The collector's socket, which has no file and so leaves nothing behind.
+absl::StatusOr<Descriptor> ListenForRings(uint64_t collector);
+
+// Not thread-safe.
+class RingWriter {
+ public:
+  static absl::StatusOr<RingWriter> Connect(uint64_t collector);
+
+  // It waits while the ring is full. False, for good, once the collector has gone or has made no
+  // room within `patience`.
+  bool Send(absl::string_view message, std::chrono::milliseconds patience);
+  RingMemory& memory() const { return *memory_; }
+
+ private:
+  RingWriter(Descriptor socket, MappedRing memory)
+      : socket_(std::move(socket)), memory_(std::move(memory)) {}
+
+  bool Put(absl::string_view bytes, std::chrono::milliseconds patience);
+
+  Descriptor socket_;
+  MappedRing memory_;
+  bool broken_ = false;
+};
+
+class RingReader {
+ public:
+  // UNAVAILABLE if nobody is connecting. It takes only processes of this user, or of root.
+  static absl::StatusOr<RingReader> Accept(const Descriptor& listener);
+
+  uint32_t process_id() const { return process_id_; }
+  // Once true, the next Receive is the last that finds anything.
+  bool WriterHasGone() const;
+  // Visits the messages that are whole by now. False if the ring, or by its word `visit`, is damaged.
+  bool Receive(absl::FunctionRef<bool(absl::string_view)> visit);
+  std::vector<uint32_t> Marks() const;
+
+ private:
+  RingReader(Descriptor socket, MappedRing memory, uint32_t process_id)
+      : socket_(std::move(socket)), memory_(std::move(memory)), process_id_(process_id) {}
+
+  Descriptor socket_;
+  MappedRing memory_;
+  uint32_t process_id_;
+  uint64_t read_ = 0;
+  std::string pending_;
+};
+
+std::vector<uint32_t> MarksOf(const RingMemory& memory);
+
+}  // namespace gpugraph::recorder

@@ -1,0 +1,59 @@
+// The program's calls of the driver, from CUPTI or from the Sanitizer API, and who hears of each.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "core/device/cuda/driver/cupti.h"
+#include "core/device/cuda/meter/meter.h"
+
+namespace gpugraph::recorder {
+
+struct DriverCall {
+  const char* name = nullptr;
+  const void* params = nullptr;
+  // Only after the call.
+  CUresult result = CUDA_SUCCESS;
+
+  bool ok() const { return result == CUDA_SUCCESS; }
+  // The stream that the call means by `stream`, as calls without a suffix name it.
+  CUstream Stream(CUstream stream) const;
+};
+
+// kInCapture hooks cost nothing until WatchEveryCall turns them on.
+enum When : uint8_t { kBefore = 1, kAfter = 2, kInCapture = 4 };
+using Hook = std::function<void(const DriverCall&)>;
+
+// For a hook that serves several calls, whose parameters all start as `Params` does.
+template <typename Params>
+Hook Taking(void (*hook)(const DriverCall&, const Params&)) {
+  return [hook](const DriverCall& call) { hook(call, *static_cast<const Params*>(call.params)); };
+}
+
+// All hooks are added before Subscribe. Calls that a hook makes are not seen.
+void AddHook(uint32_t id, unsigned when, Hook hook);
+// It hears of each watched call that fails, before that call's own hooks.
+void AddFailureHook(Hook hook);
+
+absl::Status Subscribe();
+// Watching every call slows each by some microseconds, so it is on only while there is a reason.
+void WatchEveryCall(bool on);
+// Null unless accesses are being measured.
+cuda::AccessMeter* Meter();
+
+std::string ErrorName(CUresult result);
+
+}  // namespace gpugraph::recorder
+
+// Calls `hook(call, params)`. The parameters of `like` must start as those of `function` do.
+#define GG_HOOK_LIKE(function, like, when, hook)                                 \
+  AddHook(CUPTI_DRIVER_TRACE_CBID_##function, when, [](const DriverCall& call) { \
+    hook(call, *static_cast<const like##_params*>(call.params));                 \
+  })
+#define GG_HOOK(function, when, hook)                                            \
+  AddHook(CUPTI_DRIVER_TRACE_CBID_##function, when, [](const DriverCall& call) { \
+    hook(call, *static_cast<const function##_params*>(call.params));             \
+  })
+// For a function that has a twin for per-thread default streams.
+#define GG_HOOK_STREAMS(function, when, hook) \
+  GG_HOOK_LIKE(function, function, when, hook), GG_HOOK_LIKE(function##_ptsz, function, when, hook)

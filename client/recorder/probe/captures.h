@@ -1,0 +1,33 @@
+// The stream captures that are under way.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "core/device/cuda/driver/driver.h"
+
+namespace gpugraph::recorder {
+
+struct StreamCapture {
+  uint64_t id = 0;
+  CUgraph graph = nullptr;
+  // The nodes that the stream's next work would wait for. Empty once the capture is ruined.
+  absl::Span<const CUgraphNode> ends;
+  bool ruined = false;
+};
+
+bool AnyCapture();
+// Nothing unless the stream is part of a capture.
+std::optional<StreamCapture> CaptureOf(CUstream stream);
+// The captures that the calling thread began.
+std::vector<uint64_t> OwnCaptures();
+// The ends that no earlier call has returned.
+std::vector<CUgraphNode> TakeNewNodes(const StreamCapture& capture);
+
+// A wait for the device would ruin a capture. The lock is held only if none is under way, and
+// keeps any from beginning.
+std::unique_lock<std::mutex> LockOutCaptures();
+
+}  // namespace gpugraph::recorder

@@ -1,0 +1,124 @@
+// Allocations and releases, by the driver and by PyTorch's caching allocator.
+#include <atomic>
+
+#include "client/recorder/pools/listener.h"
+#include "client/recorder/probe/calls.h"
+#include "client/recorder/probe/captures.h"
+#include "client/recorder/probe/hooks.h"
+#include "client/recorder/probe/report.h"
+#include "client/recorder/probe/sites.h"
+
+namespace gpugraph::recorder {
+namespace {
+
+std::atomic<uint64_t> next_ticket = 1;
+std::atomic<uint64_t> release_count = 0;
+thread_local uint64_t release_ticket = 0;
+
+// In a capture, these calls only add a node.
+template <typename Params>
+bool TookEffect(const DriverCall& call, const Params& params) {
+  if constexpr (requires { params.hStream; }) {
+    if (CaptureOf(call.Stream(params.hStream))) return false;
+  }
+  return call.ok();
+}
+
+template <typename Params>
+void OnAllocate(const DriverCall& call, const Params& p) {
+  if (!TookEffect(call, p)) return;
+  Allocated made{.ticket = next_ticket++, .site = CurrentSite()};
+  if constexpr (requires { p.pPitch; }) {
+    made.address = *p.dptr;
+    made.size = *p.pPitch * p.Height;
+  } else if constexpr (requires { p.dptr; }) {
+    made.address = *p.dptr;
+    made.size = p.bytesize;
+  } else if constexpr (requires { p.handle; }) {
+    made.allocator = Allocator::kMapping;
+    made.address = p.ptr;
+    made.size = p.size;
+  } else {
+    made.memory = v1::MEMORY_KIND_HOST;
+    made.size = p.bytesize;
+    if constexpr (requires { p.pp; }) {
+      made.address = native::ToHandle(*p.pp);
+    } else {
+      made.address = native::ToHandle(p.p);
+    }
+  }
+  Report(made);
+}
+
+void ReportRelease(const Released& released) {
+  Report(released);
+  ++release_count;
+}
+
+template <typename Params>
+void OnRelease(const DriverCall& call, const Params& p) {
+  if (!TookEffect(call, p)) return;
+  Released released{.ticket = release_ticket};
+  if constexpr (requires { p.dptr; }) {
+    released.address = p.dptr;
+  } else if constexpr (requires { p.size; }) {
+    released = {Allocator::kMapping, p.ptr, p.size, release_ticket};
+  } else {
+    released.address = native::ToHandle(p.p);
+  }
+  if (released.address == 0) return;
+  released.site = CurrentSite();
+  ReportRelease(released);
+}
+
+// The allocator holds its lock, so blocks are reported in the order in which they change hands.
+void OnPoolBlock(void* block, int64_t size) {
+  if (!Reporting()) return;
+  const std::optional<PythonPlace> python = CurrentPythonPlace();
+  const uint64_t address = native::ToHandle(block);
+  const SiteId site = CurrentSite(python);
+  if (size < 0) return ReportRelease({Allocator::kPool, address, 1, next_ticket++, site});
+  const bool for_graphs = AnyCapture() || (python && python->in_graph_trees);
+  Report(Allocated{for_graphs ? Allocator::kGraphPool : Allocator::kPool, v1::MEMORY_KIND_DEVICE,
+                   address, static_cast<uint64_t>(size), next_ticket++, site});
+}
+
+}  // namespace
+
+uint64_t ReleaseCount() { return release_count.load(std::memory_order_relaxed); }
+
+void HookMemory() {
+  GG_HOOK(cuMemAlloc_v2, kAfter, OnAllocate);
+  GG_HOOK(cuMemAllocPitch_v2, kAfter, OnAllocate);
+  GG_HOOK(cuMemAllocManaged, kAfter, OnAllocate);
+  GG_HOOK_STREAMS(cuMemAllocAsync, kAfter, OnAllocate);
+  GG_HOOK_STREAMS(cuMemAllocFromPoolAsync, kAfter, OnAllocate);
+  GG_HOOK(cuMemAllocHost_v2, kAfter, OnAllocate);
+  GG_HOOK(cuMemHostAlloc, kAfter, OnAllocate);
+  GG_HOOK_LIKE(cuMemHostAlloc_v2, cuMemHostAlloc, kAfter, OnAllocate);
+  GG_HOOK(cuMemHostRegister_v2, kAfter, OnAllocate);
+  GG_HOOK(cuMemMap, kAfter, OnAllocate);
+
+  GG_HOOK(cuMemFree_v2, kAfter, OnRelease);
+  GG_HOOK_STREAMS(cuMemFreeAsync, kAfter, OnRelease);
+  GG_HOOK(cuMemFreeHost, kAfter, OnRelease);
+  GG_HOOK(cuMemHostUnregister, kAfter, OnRelease);
+  GG_HOOK(cuMemUnmap, kAfter, OnRelease);
+  for (const uint32_t release :
+       {CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2, CUPTI_DRIVER_TRACE_CBID_cuMemFreeAsync,
+        CUPTI_DRIVER_TRACE_CBID_cuMemFreeAsync_ptsz, CUPTI_DRIVER_TRACE_CBID_cuMemFreeHost,
+        CUPTI_DRIVER_TRACE_CBID_cuMemHostUnregister, CUPTI_DRIVER_TRACE_CBID_cuMemUnmap}) {
+    AddHook(release, kBefore, [](const DriverCall&) { release_ticket = next_ticket++; });
+  }
+}
+
+void HookPools() {
+  if (auto* listener = static_cast<PoolListener*>(dlsym(RTLD_DEFAULT, kPoolListenerSymbol))) {
+    *listener = OnPoolBlock;
+  } else {
+    Report(Warned{"PyTorch's allocator is not followed, as the process was started without the "
+                  "recorder's LD_PRELOAD."});
+  }
+}
+
+}  // namespace gpugraph::recorder

@@ -1,0 +1,30 @@
+// The probe's way out to the collector. Any thread may use it, and a failure only ends the recording.
+#pragma once
+
+#include "absl/status/status.h"
+#include "client/recorder/events/events.h"
+#include "client/recorder/events/modes.h"
+#include "client/recorder/events/ring.h"
+
+namespace gpugraph::recorder {
+
+absl::Status StartReporting(const Settings& settings);
+// False in a forked child, and once the collector has gone.
+bool Reporting();
+// Says why on standard error, once.
+void StopReporting(const char* reason);
+const Modes& ChosenModes();
+RingMemory& SharedMemory();
+
+void Report(Event event);
+// For a failure that leaves something unrecorded. `consequence` says what.
+void Warn(const absl::Status& status, absl::string_view consequence);
+
+// The state of the probe is never destroyed, as programs call CUDA while they exit.
+template <typename T>
+T& TheOnly() {
+  static T* const only = new T;
+  return *only;
+}
+
+}  // namespace gpugraph::recorder

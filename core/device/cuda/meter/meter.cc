@@ -1,0 +1,130 @@
+#include "core/device/cuda/meter/meter.h"
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+#include <utility>
+
+#include "core/device/cuda/meter/read_table.h"
+#include "core/device/cuda/meter/table.h"
+#include "core/device/cuda/driver/node_reader.h"
+
+extern "C" const char gpugraph_patch_fatbin[];
+
+namespace gpugraph::cuda {
+
+void* sanitizer::OpenLibrary() {
+  for (const std::string& folder : {std::string(), ToolkitFolder() + "/compute-sanitizer/",
+                                    ToolkitFolder() + "/extras/Sanitizer/"}) {
+    if (void* library = dlopen((folder + "libsanitizer-public.so").c_str(), RTLD_NOW)) {
+      return library;
+    }
+  }
+  return nullptr;
+}
+
+absl::Status AccessMeter::Check(int result, const char* call) const {
+  if (result == 0) return absl::OkStatus();
+  const char* name = "an unknown error";
+  api_.ResultString(result, &name);
+  return absl::FailedPreconditionError(absl::StrCat(call, " failed: ", name, "."));
+}
+
+absl::StatusOr<AccessMeter*> AccessMeter::Start(OnCall on_call) {
+  std::unique_ptr<AccessMeter> meter(new AccessMeter(on_call));
+  const sanitizer::Api& api = meter->api_;
+  if (api.library == nullptr) {
+    return absl::FailedPreconditionError(
+        "Measuring accesses needs libsanitizer-public.so, of the package cuda-sanitizer. Put its "
+        "folder in LD_LIBRARY_PATH, or set CUDA_HOME.");
+  }
+  GG_RETURN_IF_ERROR(meter->Check(api.Subscribe(&meter->subscriber_, Dispatch, meter.get()),
+                                  "sanitizerSubscribe"));
+  api.EnableCallback(1, meter->subscriber_, sanitizer::kResourceDomain, sanitizer::kModuleLoaded);
+  api.EnableCallback(1, meter->subscriber_, sanitizer::kGraphsDomain, sanitizer::kNodeLaunchBegin);
+  return meter.release();
+}
+
+void AccessMeter::WatchCall(uint32_t id, bool on) {
+  api_.EnableCallback(on ? 1 : 0, subscriber_, sanitizer::kDriverDomain, id);
+}
+
+void AccessMeter::Dispatch(void* self, sanitizer::Domain domain, uint32_t id, const void* data) {
+  AccessMeter& meter = *static_cast<AccessMeter*>(self);
+  if (domain == sanitizer::kDriverDomain) {
+    meter.on_call_(id, *static_cast<const sanitizer::CallData*>(data));
+  } else if (domain == sanitizer::kResourceDomain) {
+    meter.Patch(*static_cast<const sanitizer::ModuleData*>(data));
+  } else {
+    meter.NoteLaunch(*static_cast<const sanitizer::NodeLaunchData*>(data));
+  }
+}
+
+// A module that cannot be patched runs as it is, and its nodes then show no access.
+void AccessMeter::Patch(const sanitizer::ModuleData& loaded) {
+  thread_local bool patching = false;
+  if (std::exchange(patching, true)) return;
+  {
+    const absl::MutexLock lock(&patch_mutex_);
+    if (patched_contexts_.insert(loaded.context).second) {
+      api_.AddPatches(gpugraph_patch_fatbin, loaded.context);
+    }
+    api_.PatchInstructions(sanitizer::kGlobalAccess, loaded.module, "OnAccess");
+    api_.PatchInstructions(sanitizer::kAsyncCopy, loaded.module, "OnAsyncCopy");
+    api_.PatchInstructions(sanitizer::kBulkLoad, loaded.module, "OnBulkLoad");
+    api_.PatchInstructions(sanitizer::kBulkStore, loaded.module, "OnBulkStore");
+    api_.PatchModule(loaded.module);
+  }
+  patching = false;
+}
+
+// The nodes of a stream share their launch data, so all get one table and are told apart by grid.
+void AccessMeter::NoteLaunch(const sanitizer::NodeLaunchData& launch) {
+  if (launch.type != CU_GRAPH_NODE_TYPE_KERNEL) return;
+  const absl::MutexLock lock(&mutex_);
+  if (table_ == 0) return;
+  grids_.push_back({launch.node, launch.grid_id});
+  api_.SetLaunchData(launch.launch_handle, launch.function, launch.stream_handle,
+                     native::FromHandle<const void*>(table_));
+}
+
+absl::Status AccessMeter::Begin() {
+  unsigned long long context = 0;
+  GG_CU_OR_RETURN(cuCtxSynchronize);
+  GG_CU_OR_RETURN(cuCtxGetId, nullptr, &context);
+  // Never freed, as later launches may still look at whether it is enabled.
+  CUdeviceptr& table = tables_[context];
+  if (table == 0) GG_CU_OR_RETURN(cuMemAlloc, &table, sizeof(meter::Table));
+  GG_CU_OR_RETURN(cuMemsetD8, table, 0, sizeof(meter::Table));
+  GG_CU_OR_RETURN(cuMemsetD8, table + offsetof(meter::Header, enabled), 1, 1);
+  GG_CU_OR_RETURN(cuCtxSynchronize);
+  const absl::MutexLock lock(&mutex_);
+  table_ = table;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<MeasuredKernel>> AccessMeter::End() {
+  absl::ReleasableMutexLock lock(&mutex_);
+  const CUdeviceptr table = std::exchange(table_, 0);
+  const std::vector<Grid> grids = std::exchange(grids_, {});
+  lock.Release();
+  GG_CU_OR_RETURN(cuCtxSynchronize);
+  GG_CU_OR_RETURN(cuMemsetD8, table + offsetof(meter::Header, enabled), 0, 1);
+
+  NodeReader reader;
+  std::vector<MeasuredKernel> kernels;
+  std::vector<uint64_t> ids;
+  for (const Grid& grid : grids) {
+    native::Node node;
+    const absl::Status read = reader.Read(grid.node, node);
+    if (getenv("GG_DEBUG")) fprintf(stderr, "grid %p %lu %s %zu\n", grid.node, grid.id, read.ToString().c_str(), node.index());
+    auto* kernel = std::get_if<native::Kernel>(&node);
+    if (!read.ok() || kernel == nullptr) continue;
+    kernels.push_back({std::move(*kernel)});
+    ids.push_back(grid.id);
+  }
+  GG_RETURN_IF_ERROR(meter::ReadTable(table, ids, kernels));
+  return kernels;
+}
+
+}  // namespace gpugraph::cuda

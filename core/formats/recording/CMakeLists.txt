@@ -1,0 +1,1 @@
+gpugraph_library(recording PUBLIC gpugraph_base PRIVATE gpugraph_checks gpugraph_saved_snapshot)
