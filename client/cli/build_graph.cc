@@ -9,6 +9,7 @@
 #include "client/cli/device_report.h"
 #include "core/analysis/checks/checks.h"
 #include "core/analysis/checks/report_text.h"
+#include "core/analysis/checks/undeclared_access.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 
@@ -60,6 +61,15 @@ bool CheckBeforeLaunch(const v1::Snapshot& plan, Output& output) {
                             " was not launched: it cannot be built, or would never end.\n"));
   output.BadNews();
   return false;
+}
+
+void ReportMeasurements(const v1::Snapshot& plan, const v1::LaunchResult& result, Output& output) {
+  v1::CheckReport report = CheckDeclaredAccesses(plan, result);
+  output.Print(absl::StrCat("Measured ", Count(result.measured_size(), "kernel"), " of yours.\n\n",
+                            ReportText(report)));
+  if (HasErrors(report)) output.BadNews();
+  report.MergeFrom(RunChecks(plan));
+  output.json().SetFields(report);
 }
 
 absl::StatusOr<client::Graph> BuildGraph(const GraphFile& file, const client::Context& context,

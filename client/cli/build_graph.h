@@ -13,6 +13,9 @@ bool PreventsLaunch(const v1::CheckReport& report);
 // Checks a file's plan and reports the findings. Returns whether it may be launched.
 bool CheckBeforeLaunch(const v1::Snapshot& plan, Output& output);
 
+// Reports how a measured launch differs from what the plan lists.
+void ReportMeasurements(const v1::Snapshot& plan, const v1::LaunchResult& result, Output& output);
+
 // The graph lasts as long as the context. Errors point into the file.
 absl::StatusOr<client::Graph> BuildGraph(const GraphFile& file, const client::Context& context,
                                          Output& output);

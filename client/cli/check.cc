@@ -20,7 +20,7 @@ class CheckCommand : public Command {
   absl::Status Run(Servers& servers, Output& output) override {
     GG_ASSIGN_OR_RETURN(const LoadedGraph graph, LoadGraph(graph_, servers));
     const v1::CheckReport report =
- graph.recording && !graph.chosen ? graph.recording->Check() : CheckLoaded(graph);
+        graph.recording && !graph.chosen ? graph.recording->Check() : CheckLoaded(graph);
     if (output.as_json()) output.json() = GraphJson(graph).SetFields(report);
     output.Print(StaleText(graph) + ReportText(report));
     if (HasErrors(report)) output.BadNews();

@@ -68,7 +68,8 @@ absl::StatusOr<LoadedGraph> LoadFromRecording(const std::string& text, const std
   GG_ASSIGN_OR_RETURN(RecordingFile file, ReadRecording(text, path));
   const Output remarks(/*as_json=*/false);
   if (file.cut_short) {
-    remarks.Remark(absl::StrCat("gpugraph: ", path, " is cut short, so its last line is left out."));
+    remarks.Remark(
+        absl::StrCat("gpugraph: ", path, " is cut short, so its last line is left out."));
   }
   const std::string warnings = RecordingWarnings(file.recording);
   if (!warnings.empty()) remarks.Remark(warnings);

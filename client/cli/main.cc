@@ -25,9 +25,9 @@ int main(int argc, char** argv) {
   const auto servers = std::make_shared<cli::Servers>(invocation->servers, invocation->deadline,
                                                       invocation->credentials);
   if (!invocation->command->PassesSignalsOn()) {
-  cli::OnInterrupt([servers, as_json] {
-    if (servers->Close()) cli::Output(as_json).Finish(absl::CancelledError("Interrupted."));
-  });
+    cli::OnInterrupt([servers, as_json] {
+      if (servers->Close()) cli::Output(as_json).Finish(absl::CancelledError("Interrupted."));
+    });
   }
   const absl::Status status = invocation->command->Run(*servers, output);
   if (!servers->Close()) pause();

@@ -18,7 +18,8 @@ class ProfileCommand : public Command {
   Usage Describe() override {
     return {"profile",
             "Launch a graph several times and time each node, or print saved timings",
-            {{"GRAPH", "", "A graph file, a saved snapshot, a recording, or a name on the server", Into(graph_)},
+            {{"GRAPH", "", "A graph file, a saved snapshot, a recording, or a name on the server",
+              Into(graph_)},
              DeviceFlag(device_),
              {"--launches", "N", "How many launches to time (default 20)", Into(launches_, 1)},
              {"--trace", "FILE", "Write a trace that Perfetto opens", Into(trace_)},

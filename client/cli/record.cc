@@ -47,21 +47,22 @@ std::string ClosingReport(const recorder::Recorded& recorded, const std::string&
 class RecordCommand : public Command {
  public:
   Usage Describe() override {
-    return {"record",
-            "Run a program unchanged, and record and check its CUDA graphs",
-            {{"COMMAND", "", "The program and its arguments, after --", Into(command_)},
-             {"-o,--output", "FILE", "Where to record (default: the first free recordingN.jsonl)",
-              Into(path_)},
-             {"--accesses", "", "Measure what kernels read and write, to find races. Slow",
-              Into(modes_.accesses)},
-             {"--pools", "", "Follow PyTorch's caching allocator", Into(modes_.pools)},
-             {"--trail", "", "Name the node that faults or hangs", Into(modes_.trail)},
-             {"--timeout", "TIME", "With --trail, how long a node runs before it is said to hang (5s)",
-              Into(timeout_)},
-             {"--profile", "N", "Time the nodes in the first N launches of each graph",
-              Into(modes_.profile, 1)}},
-            "  gpugraph record -- python app.py\n"
-            "  gpugraph record -o app.jsonl --pools --accesses -- torchrun --nproc-per-node 2 app.py"};
+    return {
+        "record",
+        "Run a program unchanged, and record and check its CUDA graphs",
+        {{"COMMAND", "", "The program and its arguments, after --", Into(command_)},
+         {"-o,--output", "FILE", "Where to record (default: the first free recordingN.jsonl)",
+          Into(path_)},
+         {"--accesses", "", "Measure what kernels read and write, to find races. Slow",
+          Into(modes_.accesses)},
+         {"--pools", "", "Follow PyTorch's caching allocator", Into(modes_.pools)},
+         {"--trail", "", "Name the node that faults or hangs", Into(modes_.trail)},
+         {"--timeout", "TIME", "With --trail, how long a node runs before it is said to hang (5s)",
+          Into(timeout_)},
+         {"--profile", "N", "Time the nodes in the first N launches of each graph",
+          Into(modes_.profile, 1)}},
+        "  gpugraph record -- python app.py\n"
+        "  gpugraph record -o app.jsonl --pools --accesses -- torchrun --nproc-per-node 2 app.py"};
   }
 
   absl::Status TakeProgramArguments(const std::vector<std::string>& words) override {
@@ -92,9 +93,9 @@ class RecordCommand : public Command {
     AddRecordingJson(recorded->recording, output.json().SetFields(recorded->recording.Check()));
     if (recorded->file_is_whole && !pointless) output.json().Set("recording", path_);
     if (const Recording::Graph* main = recorded->recording.MainGraph()) {
-      output.json().Set("summary", JsonObject()
-                                       .Set("total_nodes", main->node_count)
-                                       .Set("total_edges", main->edge_count));
+      output.json().Set(
+          "summary",
+          JsonObject().Set("total_nodes", main->node_count).Set("total_edges", main->edge_count));
     }
     output.Finish(absl::OkStatus());
     recorder::EndLike(recorded->wait_status);
@@ -106,7 +107,8 @@ class RecordCommand : public Command {
     const bool named = !path_.empty();
     for (int number = 1;; ++number) {
       if (!named) path_ = absl::StrCat("recording", number, ".jsonl");
-      Descriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (named ? 0 : O_EXCL), 0666));
+      Descriptor file(
+          open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (named ? 0 : O_EXCL), 0666));
       if (file.valid()) return file;
       const int error = errno;
       if (error == EEXIST) continue;

@@ -26,11 +26,11 @@ std::string RecordingText(const Recording& recording) {
   for (const Recording::Graph& graph : recording.graphs()) {
     if (rows.size() > kMaxListedGraphs) break;
     const v1::Observations& seen = graph.seen;
-    rows.push_back({graph.name, absl::StrCat(seen.process_id()),
-                    seen.capture_failed() ? "failed" : Grouped(graph.node_count),
-                    Grouped(seen.launch_count()), graph.revision > 1 ? Grouped(graph.revision - 1) : "",
-                    CountOf(graph, v1::SEVERITY_ERROR), CountOf(graph, v1::SEVERITY_WARNING),
-                    LocationText(seen.location())});
+    rows.push_back(
+        {graph.name, absl::StrCat(seen.process_id()),
+         seen.capture_failed() ? "failed" : Grouped(graph.node_count), Grouped(seen.launch_count()),
+         graph.revision > 1 ? Grouped(graph.revision - 1) : "", CountOf(graph, v1::SEVERITY_ERROR),
+         CountOf(graph, v1::SEVERITY_WARNING), LocationText(seen.location())});
   }
   std::string text = TableText(rows);
   if (const size_t more = recording.graphs().size() + 1 - rows.size(); more > 0) {
@@ -74,7 +74,8 @@ void AddRecordingJson(const Recording& recording, JsonObject& json) {
   json.Set("graphs", graphs).Set("processes", processes);
   for (const Recording::Graph& graph : recording.graphs()) {
     for (const v1::Finding& finding : graph.seen.report().findings()) {
-      if (finding.code() == "fault" || finding.code() == "hang") json.Set("fault", FaultJson(finding));
+      if (finding.code() == "fault" || finding.code() == "hang")
+        json.Set("fault", FaultJson(finding));
     }
   }
 }

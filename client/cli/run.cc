@@ -96,6 +96,8 @@ class RunCommand : public Command {
          TimeoutFlag(launch_.timeout),
          {"--serial", "", "Run one node at a time, as a reference", Into(serial_)},
          {"--trail", "", "As --serial, and name the node that faults or hangs", Into(trail_)},
+         {"--accesses", "", "Check what your kernels touch against their `reads` and `writes`",
+          Into(accesses_)},
          {"--keep", "", "Leave the graph on the --server until its lease ends", Into(keep_)},
          {"--select", "",
           "Run on the best device of all servers, with these minimums:", Into(select_)}},
@@ -112,6 +114,8 @@ class RunCommand : public Command {
     }
     if (select_ && !device_.empty()) return Invalid("Give only one of --select and --device.");
     if (!select_ && minimums_.ByteSizeLong() > 0) return Invalid("A minimum needs --select.");
+    if (accesses_ && (serial_ || trail_)) return Invalid("--accesses is a mode of its own.");
+    if (accesses_) launch_.mode = v1::LAUNCH_MODE_MEASURED;
     if (serial_) launch_.mode = v1::LAUNCH_MODE_SERIAL;
     if (trail_) launch_.mode = v1::LAUNCH_MODE_TRAIL;
     GG_ASSIGN_OR_RETURN(GraphFile file, LoadGraphFile(path_));
@@ -130,7 +134,7 @@ class RunCommand : public Command {
       GG_ASSIGN_OR_RETURN(device_, ChooseDevice(minimums_, servers, output));
       if (device_.empty()) return absl::OkStatus();
     }
-    GG_ASSIGN_OR_RETURN(const client::Context* context, servers.CreateContext(device_));
+    GG_ASSIGN_OR_RETURN(const client::Context* context, servers.CreateContext(device_, accesses_));
     output.json().Set("device", context->device());
     GG_ASSIGN_OR_RETURN(const client::Graph graph, BuildGraph(file, *context, output));
     GG_ASSIGN_OR_RETURN(const v1::Summary summary, graph.Summary());
@@ -140,6 +144,7 @@ class RunCommand : public Command {
     if (!result.ok()) return ReportFault(file.Locate(result.status()), *context, output);
     output.json().Set("launch", *result);
     output.Print(ResultText(*result, summary, context->device()));
+    if (accesses_) ReportMeasurements(plan, *result, output);
     GG_RETURN_IF_ERROR(ReportBuffers(prints, *context, output));
     if (keep_) {
       servers.KeepContext();
@@ -158,6 +163,7 @@ class RunCommand : public Command {
   bool select_ = false;
   bool serial_ = false;
   bool trail_ = false;
+  bool accesses_ = false;
   bool keep_ = false;
 };
 

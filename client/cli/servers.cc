@@ -71,11 +71,13 @@ absl::StatusOr<client::Client> Servers::Connect() {
   return *client_;
 }
 
-absl::StatusOr<client::Context*> Servers::CreateContext(const std::string& device) {
+absl::StatusOr<client::Context*> Servers::CreateContext(const std::string& device,
+                                                        bool measure_accesses) {
   GG_ASSIGN_OR_RETURN(const client::Client client, Connect());
   const absl::MutexLock lock(&mutex_);
   if (closed_) return Interrupted();
-  absl::StatusOr<client::Context> context = client.CreateContext({.device = device});
+  absl::StatusOr<client::Context> context =
+      client.CreateContext({.device = device, .measure_accesses = measure_accesses});
   // A device that the host lacks is bad news, not bad usage.
   if (absl::IsNotFound(context.status())) {
     return absl::FailedPreconditionError(context.status().message());

@@ -42,7 +42,8 @@ class Servers {
   // The one that --server names, or else a private daemon, which the first call starts.
   absl::StatusOr<client::Client> Connect();
   // The command's one context, which lasts until Close. An empty `device` is "auto".
-  absl::StatusOr<client::Context*> CreateContext(const std::string& device);
+  absl::StatusOr<client::Context*> CreateContext(const std::string& device,
+                                                 bool measure_accesses = false);
   // Leaves the context on the server.
   void KeepContext();
 

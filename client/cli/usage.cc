@@ -114,7 +114,8 @@ Store IntoEnums(const google::protobuf::EnumDescriptor& type,
 }
 
 Flag GraphArgument(std::string& graph, const std::string& name) {
-  return {name, "", "A graph file, a DOT dump, a saved snapshot, a recording, or a name on the server",
+  return {name, "",
+          "A graph file, a DOT dump, a saved snapshot, a recording, or a name on the server",
           Into(graph)};
 }
 

@@ -38,6 +38,7 @@ absl::StatusOr<Context> Client::CreateContext(const ContextOptions& options) con
   v1::CreateContextRequest request;
   request.set_device(options.device);
   request.set_context_id(options.id);
+  request.set_measure_accesses(options.measure_accesses);
   if (options.lease) *request.mutable_lease() = ToProto(*options.lease);
   GG_ASSIGN_OR_RETURN(const auto reply, connection_->Call(&GraphStub::CreateContext, request));
   return Context(connection_, reply.context(), Ownership::kOwned);

@@ -32,6 +32,8 @@ struct ContextOptions {
   // The last part of its name. Empty to let the server choose.
   std::string id;
   std::optional<absl::Duration> lease;
+  // For LAUNCH_MODE_MEASURED. It slows every kernel of the context.
+  bool measure_accesses = false;
 };
 
 // One daemon. Copies share a connection, which lasts as long as any handle. Thread-safe.

@@ -4,8 +4,8 @@
 
 #include "core/base/duration.h"
 #include "core/base/error.h"
-#include "core/device/native_parameters.h"
 #include "core/base/text.h"
+#include "core/device/native_parameters.h"
 
 namespace gpugraph {
 namespace {

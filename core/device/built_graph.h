@@ -39,6 +39,7 @@ class BuiltGraph {
   absl::Status UpdateInstance(absl::Span<const Change> changes);
 
   absl::Status Launch(const v1::Snapshot& plan, uint32_t repeat, v1::LaunchResult& result);
+  absl::Status Measure(const v1::Snapshot& plan, v1::LaunchResult& result);
   // It must have no instance.
   absl::Status Time(const v1::Snapshot& plan, uint32_t launches, v1::Timeline& timeline);
 

@@ -12,6 +12,7 @@
 #include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "core/device/native_node.h"
+#include "core/device/touched.h"
 #include "gpugraph/v1/resources.pb.h"
 #include "gpugraph/v1/spec.pb.h"
 
@@ -97,6 +98,9 @@ class DeviceGraph : public DeviceObject, public GraphSource {
   // Returns each launch's runs of kernels, copies and memsets.
   virtual absl::StatusOr<std::vector<std::vector<DeviceRun>>> Time(
       uint32_t launches, absl::FunctionRef<absl::Status()> instantiate) = 0;
+  // Notes what kernels touch in the one launch that `launch` makes. Most devices cannot.
+  virtual absl::StatusOr<std::vector<MeasuredKernel>> Measure(
+      absl::FunctionRef<absl::Status()> launch);
 };
 
 // One context on one device. It must outlive its objects.

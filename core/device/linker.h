@@ -8,6 +8,7 @@
 #include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
 #include "core/device/inventory.h"
+#include "gpugraph/v1/launch.pb.h"
 
 namespace gpugraph {
 
@@ -29,6 +30,10 @@ class Linker {
   // address is meant. An address or handle that has no name is left out, never passed on.
   void Unlink(const native::Node& native, const v1::SnapshotNode& planned, bool expose_addresses,
               v1::SnapshotNode& node) const;
+
+  // Sets what one node touched, by buffer.
+  void NameAccesses(const MeasuredKernel& seen, const v1::SnapshotNode& planned,
+                    v1::MeasuredNode& measured) const;
 
   // When each host node last ran, by id.
   const absl::btree_map<uint32_t, std::unique_ptr<Clock::time_point>>& host_times() const {

@@ -135,6 +135,12 @@ absl::Status LiveGraph::LaunchSerially(uint32_t repeat, v1::LaunchResult& result
   return built->Launch(serial, repeat, result);
 }
 
+absl::Status LiveGraph::Measure(v1::LaunchResult& result) {
+  GG_ASSIGN_OR_RETURN(const auto built, BuiltGraph::Build(inventory_, *plan_));
+  GG_RETURN_IF_ERROR(built->Instantiate(*plan_));
+  return built->Measure(*plan_, result);
+}
+
 // Tracing spoils the instance that it saw, so it gets a graph of its own.
 absl::Status LiveGraph::Time(uint32_t launches, v1::Timeline& timeline) {
   GG_ASSIGN_OR_RETURN(const auto built, BuiltGraph::Build(inventory_, *plan_));

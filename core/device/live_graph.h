@@ -23,6 +23,7 @@ class LiveGraph {
   absl::Status Instantiate(bool upload);
   absl::Status Launch(uint32_t repeat, v1::LaunchResult& result);
   absl::Status LaunchSerially(uint32_t repeat, v1::LaunchResult& result);
+  absl::Status Measure(v1::LaunchResult& result);
   absl::Status Time(uint32_t launches, v1::Timeline& timeline);
 
   absl::Status ReadBack(bool expose_addresses, v1::Snapshot& snapshot);

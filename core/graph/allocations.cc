@@ -134,12 +134,13 @@ void MergeOverlaps(absl::Span<const AddressUse> uses, std::vector<uint32_t>& own
   std::vector<std::tuple<bool, uint64_t, uint32_t>> sorted;
   for (uint32_t use = 0; use < uses.size(); ++use) {
     if (owners[use] != kNoAllocation || uses[use].role == AddressUse::kArgument) continue;
-      sorted.emplace_back(uses[use].memory == v1::MEMORY_KIND_ARRAY, uses[use].address, use);
+    sorted.emplace_back(uses[use].memory == v1::MEMORY_KIND_ARRAY, uses[use].address, use);
   }
   std::ranges::sort(sorted);
   uint32_t owner = kNoAllocation;
   for (const auto& [is_array, address, use] : sorted) {
-    if (owner == kNoAllocation || address >= ends[owner] || is_array != (uses[owner].memory == v1::MEMORY_KIND_ARRAY)) {
+    if (owner == kNoAllocation || address >= ends[owner] ||
+        is_array != (uses[owner].memory == v1::MEMORY_KIND_ARRAY)) {
       owner = use;
     }
     owners[use] = owner;
@@ -156,8 +157,7 @@ std::vector<uint32_t> FindOwners(absl::Span<const AddressUse> uses, std::vector<
   return owners;
 }
 
-void SetAllocation(const v1::SnapshotBuffer& buffer, uint64_t known_bytes,
-                     v1::SnapshotNode& node) {
+void SetAllocation(const v1::SnapshotBuffer& buffer, uint64_t known_bytes, v1::SnapshotNode& node) {
   node.mutable_allocation()->set_buffer(buffer.name());
   node.mutable_allocation()->set_size_bytes(buffer.size_bytes());
   v1::Access& access = *node.add_accesses();

@@ -1,4 +1,5 @@
-// Which region an address belongs to, when CUDA gives several alloc nodes the same addresses in turn.
+// Which region an address belongs to, when CUDA gives several alloc nodes the same addresses in
+// turn.
 #pragma once
 
 #include <cstdint>

@@ -68,7 +68,7 @@ void Canary::Run(absl::FunctionRef<void(const absl::Status&)> report) {
   const auto started = [&](const absl::Status& opened) {
     opened.ok() ? context.Submit(Context::Lease::kKeep, RunCanaryGraph, finish) : finish(opened);
   };
-  context.Live(/*expose_addresses=*/false, started, /*ended=*/[] {});
+  context.Live({}, started, /*ended=*/[] {});
 }
 
 void Canary::Abort() {

@@ -34,8 +34,8 @@ Context::Context(std::string name, v1::Device device, absl::Duration lease, Devi
       process_(std::move(process)),
       wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
 
-void Context::Live(bool expose_addresses, Done started, absl::FunctionRef<void()> ended) {
-  const absl::Status opened = Open(expose_addresses);
+void Context::Live(WorkerOptions options, Done started, absl::FunctionRef<void()> ended) {
+  const absl::Status opened = Open(options);
   if (!opened.ok()) End(v1::CONTEXT_STATE_DELETED, opened.message());
   started(opened);
   Serve();
@@ -43,12 +43,13 @@ void Context::Live(bool expose_addresses, Done started, absl::FunctionRef<void()
   Dismantle();
 }
 
-absl::Status Context::Open(bool expose_addresses) {
+absl::Status Context::Open(WorkerOptions options) {
   // The cpu device has no UUID, so its worker sees no GPU.
   GG_RETURN_IF_ERROR(process_->Spawn(record_.device().uuid()));
   internal::WorkerRequest request;
   *request.mutable_open()->mutable_device() = record_.device();
-  request.mutable_open()->set_expose_addresses(expose_addresses);
+  request.mutable_open()->set_expose_addresses(options.expose_addresses);
+  request.mutable_open()->set_measure_accesses(options.measure_accesses);
   const Limits& limits = record_.limits();
   request.mutable_open()->set_compile_time_nanos(absl::ToInt64Nanoseconds(limits.compile_time));
   request.mutable_open()->set_compile_memory_bytes(limits.compile_memory_bytes);

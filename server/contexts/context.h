@@ -27,6 +27,11 @@ struct Workspace {
   Launcher launcher;
 };
 
+struct WorkerOptions {
+  bool expose_addresses = false;
+  bool measure_accesses = false;
+};
+
 // Thread-safe, and no call blocks. Each Done is called exactly once, on any thread.
 class Context {
  public:
@@ -43,7 +48,7 @@ class Context {
 
   // The context's whole life, on a thread of its own. It calls `ended` before it waits for the
   // worker to be gone, and returns after.
-  void Live(bool expose_addresses, Done started, absl::FunctionRef<void()> ended);
+  void Live(WorkerOptions options, Done started, absl::FunctionRef<void()> ended);
 
   // Runs `work` after all that was submitted before, unless the context ends first.
   void Submit(Lease lease, Work work, Done done);
@@ -69,7 +74,7 @@ class Context {
   Context(std::string name, v1::Device device, absl::Duration lease, DeviceTally& tally,
           const Limits& limits, std::unique_ptr<WorkerProcess> process);
 
-  absl::Status Open(bool expose_addresses);
+  absl::Status Open(WorkerOptions options);
   void Serve();
   void Sleep(SteadyClock::time_point until);
   void Dismantle();

@@ -31,7 +31,7 @@ absl::Duration GraceOf(v1::LaunchMode mode, const OwnedGraph& graph) {
   const absl::Duration build = absl::Microseconds(100) * graph.blueprint->planner().node_count();
   // A trail's worker enforces the timeout itself, so that it can read the markers.
   if (mode == v1::LAUNCH_MODE_TRAIL) return absl::Seconds(10) + 3 * build;
-  return mode == v1::LAUNCH_MODE_SERIAL ? build : absl::ZeroDuration();
+  return mode == v1::LAUNCH_MODE_UNSPECIFIED ? absl::ZeroDuration() : build;
 }
 
 }  // namespace
@@ -47,6 +47,9 @@ absl::Status Launcher::Start(const v1::Launch& launch, v1::LaunchResult& result)
   GG_ASSIGN_OR_RETURN(const absl::Duration timeout, TimeoutOf(launch, record_.limits()));
   if (!v1::LaunchMode_IsValid(launch.mode())) {
     return InvalidField("mode", "That mode of launch is not a known one.");
+  }
+  if (launch.mode() == v1::LAUNCH_MODE_MEASURED && launch.repeat() > 1) {
+    return InvalidField("repeat", "A measured launch runs once.");
   }
   if (launch.request_id().size() > kMaxNameBytes) {
     return InvalidField("request_id", "A request id has at most ", kMaxNameBytes, " bytes.");

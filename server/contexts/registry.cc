@@ -40,14 +40,17 @@ void Registry::Create(const v1::CreateContextRequest& request, const std::string
                       Created created) {
   absl::StatusOr<std::shared_ptr<Context>> admitted = Admit(request, owner);
   if (!admitted.ok()) return created(admitted.status());
-  std::thread([this, context = *std::move(admitted), created = std::move(created)]() mutable {
-    Host(context, std::move(created));
+  const WorkerOptions options{options_.expose_addresses, request.measure_accesses()};
+  std::thread([this, options, context = *std::move(admitted),
+               created = std::move(created)]() mutable {
+    Host(context, options, std::move(created));
     const absl::MutexLock lock(&mutex_);
     --threads_;
   }).detach();
 }
 
-void Registry::Host(const std::shared_ptr<Context>& context, Created created) {
+void Registry::Host(const std::shared_ptr<Context>& context, WorkerOptions options,
+                    Created created) {
   DeviceMonitor& monitor = devices_.MonitorOf(context->record().device());
   auto no_canary = monitor.HoldOffCanaries();
   const auto started = [&](const absl::Status& status) {
@@ -69,7 +72,7 @@ void Registry::Host(const std::shared_ptr<Context>& context, Created created) {
     const absl::MutexLock lock(&mutex_);
     --workers_;
   });
-  context->Live(options_.expose_addresses, started, ended);
+  context->Live(options, started, ended);
 }
 
 absl::StatusOr<std::shared_ptr<Context>> Registry::Admit(const v1::CreateContextRequest& request,

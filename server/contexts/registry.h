@@ -87,7 +87,7 @@ class Registry {
  private:
   absl::StatusOr<std::shared_ptr<Context>> Admit(const v1::CreateContextRequest& request,
                                                  const std::string& owner);
-  void Host(const std::shared_ptr<Context>& context, Created created);
+  void Host(const std::shared_ptr<Context>& context, WorkerOptions options, Created created);
   void Retire(const std::shared_ptr<Context>& context);
   void Forget(const Context& context) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<FoundGraph> FindGraphById(absl::string_view id) const;

@@ -14,7 +14,8 @@ absl::StatusOr<std::vector<v1::Device>> cuda::Probe() {
 }
 
 absl::StatusOr<std::unique_ptr<Device>> cuda::Open(const v1::Device& /*described*/,
-                                                   const CompileLimits& /*limits*/) {
+                                                   const CompileLimits& /*limits*/,
+                                                   bool /*measure_accesses*/) {
   return absl::InternalError("There is no cuda device to open.");
 }
 #endif
@@ -73,7 +74,8 @@ absl::Status Handler::Open(const internal::WorkerRequest::Open& open) {
   const bool gpu = open.device().kind() == v1::DEVICE_KIND_CUDA;
   const cuda::CompileLimits limits{absl::Nanoseconds(open.compile_time_nanos()),
                                    open.compile_memory_bytes()};
-  GG_ASSIGN_OR_RETURN(auto device, gpu ? cuda::Open(open.device(), limits) : cpu::Open());
+  GG_ASSIGN_OR_RETURN(
+      auto device, gpu ? cuda::Open(open.device(), limits, open.measure_accesses()) : cpu::Open());
   inventory_.emplace(std::move(device));
   expose_addresses_ = open.expose_addresses();
   baseline_ = ProcessObjectCounts();
@@ -122,6 +124,8 @@ absl::Status Handler::Launch(LiveGraph& graph, const internal::WorkerRequest::La
   switch (launch.mode()) {
     case v1::LAUNCH_MODE_SERIAL:
       return graph.LaunchSerially(launch.repeat(), result);
+    case v1::LAUNCH_MODE_MEASURED:
+      return graph.Measure(result);
     case v1::LAUNCH_MODE_TRAIL:
       return LaunchWithTrail(*inventory_, graph.plan(), launch.repeat(),
                              absl::Nanoseconds(launch.timeout_nanos()), result,

@@ -34,11 +34,13 @@ absl::StatusOr<std::vector<std::string>> ProbeEnvironment(const Settings& settin
   }
   if (const std::string other = Inherited("CUDA_INJECTION64_PATH");
       !other.empty() && other != probe) {
-    warn(absl::StrCat("Nothing is recorded. Another profiler is in CUDA_INJECTION64_PATH: ", other));
+    warn(
+        absl::StrCat("Nothing is recorded. Another profiler is in CUDA_INJECTION64_PATH: ", other));
     return std::vector<std::string>();
   }
   std::vector<std::string> environment = {
-      absl::StrCat(kSettingsVariable, "=", SettingsText(settings)), "CUDA_INJECTION64_PATH=" + probe};
+      absl::StrCat(kSettingsVariable, "=", SettingsText(settings)),
+      "CUDA_INJECTION64_PATH=" + probe};
   if (Inherited("NVTX_INJECTION64_PATH").empty()) {
     environment.push_back("NVTX_INJECTION64_PATH=" + probe);
   }
@@ -56,12 +58,13 @@ absl::StatusOr<std::vector<std::string>> ProbeEnvironment(const Settings& settin
 
 // "app.py" for `python -u app.py --steps 3`.
 std::string ProgramName(const std::vector<std::string>& command) {
-  const auto script = std::ranges::find_if(
-      command, [](const std::string& word) { return word.ends_with(".py"); });
+  const auto script =
+      std::ranges::find_if(command, [](const std::string& word) { return word.ends_with(".py"); });
   constexpr size_t kMaxBytes = 64;
-  return Shorten(
-      AsUtf8(std::filesystem::path(script == command.end() ? command[0] : *script).filename().string()),
-      kMaxBytes);
+  return Shorten(AsUtf8(std::filesystem::path(script == command.end() ? command[0] : *script)
+                            .filename()
+                            .string()),
+                 kMaxBytes);
 }
 
 class Processes {
@@ -127,12 +130,14 @@ absl::StatusOr<Recorded> Record(RecordOptions options) {
   const Settings settings{uint64_t{random()} << 32 | random(), options.modes};
   GG_ASSIGN_OR_RETURN(const auto environment, ProbeEnvironment(settings, options.warn));
   GG_ASSIGN_OR_RETURN(Descriptor listener, ListenForRings(settings.collector));
-  GG_ASSIGN_OR_RETURN(RecordedProgram program, RecordedProgram::Start(options.command, environment));
+  GG_ASSIGN_OR_RETURN(RecordedProgram program,
+                      RecordedProgram::Start(options.command, environment));
 
   // An earlier recording there is lost only now that there is a new one.
   std::ignore = ftruncate(options.file.get(), 0);
   std::optional<Uploader> uploader;
-  if (options.connect) uploader.emplace(options.connect, ProgramName(options.command), options.warn);
+  if (options.connect)
+    uploader.emplace(options.connect, ProgramName(options.command), options.warn);
   RecordingWriter writer(std::move(options.file), uploader ? &*uploader : nullptr, options.warn);
   v1::RecordingLine header;
   header.set_gpugraph_recording_version(kRecordingVersion);

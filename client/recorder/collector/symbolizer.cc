@@ -16,22 +16,24 @@ namespace gpugraph::recorder {
 namespace {
 
 // Only what is in the file itself: the standard search may ask a server for more.
-constexpr Dwfl_Callbacks kOwnFileOnly = {
-    .find_debuginfo = [](Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*,
-                         GElf_Word, char**) { return -1; }};
+constexpr Dwfl_Callbacks kOwnFileOnly = {.find_debuginfo = [](Dwfl_Module*, void**, const char*,
+                                                              Dwarf_Addr, const char*, const char*,
+                                                              GElf_Word, char**) { return -1; }};
 
 bool IsToolLibrary(const std::string& path) {
   constexpr absl::string_view kPrefixes[] = {
-      "libcuda.",  "libcudart",   "libcupti",    "libcublas", "libcudnn", "libcufft",
-      "libcurand", "libcusolver", "libcusparse", "libnccl",   "libc10",   "libgpugraph-",
-      "libsanitizer-"};
+      "libcuda.", "libcudart",    "libcupti",     "libcublas",   "libcudnn",
+      "libcufft", "libcurand",    "libcusolver",  "libcusparse", "libnccl",
+      "libc10",   "libgpugraph-", "libsanitizer-"};
   const std::string name = std::filesystem::path(path).filename();
   return name.empty() || std::ranges::any_of(kPrefixes, [&](absl::string_view prefix) {
            return absl::StartsWith(name, prefix);
          });
 }
 
-bool IsLaunchStub(const std::string& function) { return absl::StrContains(function, "_device_stub_"); }
+bool IsLaunchStub(const std::string& function) {
+  return absl::StrContains(function, "_device_stub_");
+}
 
 // The runtime, when it is linked statically or inlined from its header.
 bool IsCudaRuntime(const std::string& function) {

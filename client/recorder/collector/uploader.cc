@@ -51,8 +51,8 @@ absl::Status Uploader::Send(const std::string& graph, const Pending& pending) {
         pending.launch_count);
     request.set_graph_id(id);
     request.set_replace(!id.empty());
-    GG_ASSIGN_OR_RETURN(const auto reply,
-                        connection.Call(&client::ArchiveStub::UploadSnapshot, request, kCallTimeout));
+    GG_ASSIGN_OR_RETURN(const auto reply, connection.Call(&client::ArchiveStub::UploadSnapshot,
+                                                          request, kCallTimeout));
     id = std::string(ShortName(reply.graph().name()));
     return absl::OkStatus();
   }

@@ -127,7 +127,7 @@ absl::StatusOr<RingReader> RingReader::Accept(const Descriptor& listener) {
     if (rights != nullptr) std::memcpy(&number, CMSG_DATA(rights), sizeof(number));
   }
   const Descriptor file(number);
-  struct stat about {};
+  struct stat about{};
   if (fstat(file.get(), &about) != 0 || about.st_size != sizeof(RingMemory)) {
     return absl::DataLossError(absl::StrCat("Process ", peer.pid, " could not be recorded."));
   }

@@ -67,7 +67,8 @@ class RingReader {
   uint32_t process_id() const { return process_id_; }
   // Once true, the next Receive is the last that finds anything.
   bool WriterHasGone() const;
-  // Visits the messages that are whole by now. False if the ring, or by its word `visit`, is damaged.
+  // Visits the messages that are whole by now. False if the ring, or by its word `visit`, is
+  // damaged.
   bool Receive(absl::FunctionRef<bool(absl::string_view)> visit);
   std::vector<uint32_t> Marks() const;
 

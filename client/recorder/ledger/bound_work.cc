@@ -34,15 +34,15 @@ std::vector<Pointer> Candidates(const BoundWork& work) {
   std::vector<Pointer> found;
   if (const auto* kernel = std::get_if<native::Kernel>(&work.node)) {
     ForEachWord(kernel->arguments, [&](uint32_t argument, uint32_t offset, uint64_t word) {
-      found.push_back({word, 1, argument, offset,
-                       CertainlyPointer(work.Parameter(argument),
-                                        kernel->arguments[argument].size())});
+      found.push_back(
+          {word, 1, argument, offset,
+           CertainlyPointer(work.Parameter(argument), kernel->arguments[argument].size())});
     });
   } else if (const auto* copy = std::get_if<native::Copy>(&work.node)) {
     for (const native::CopySide* side : {&copy->source, &copy->destination}) {
       if (side->memory == v1::MEMORY_KIND_ARRAY) continue;
-      found.push_back({side->base, side->position[0] + copy->extent[0],
-                       side == &copy->source ? 0U : 1U});
+      found.push_back(
+          {side->base, side->position[0] + copy->extent[0], side == &copy->source ? 0U : 1U});
     }
   } else if (const auto* fill = std::get_if<native::Memset>(&work.node)) {
     found.push_back({fill->address, fill->width * fill->element_size});
@@ -53,8 +53,7 @@ std::vector<Pointer> Candidates(const BoundWork& work) {
 }  // namespace
 
 const v1::KernelParameter* BoundWork::Parameter(size_t argument) const {
-  const bool told =
-      kernel->parameters.size() == std::get<native::Kernel>(node).arguments.size();
+  const bool told = kernel->parameters.size() == std::get<native::Kernel>(node).arguments.size();
   return told ? &kernel->parameters[argument] : nullptr;
 }
 
@@ -77,8 +76,10 @@ std::shared_ptr<const KernelFacts> Binder::FactsOf(const std::string& symbol) {
   if (facts != nullptr) return facts;
   const std::string text = AsUtf8(symbol);
   const v1::KernelSignature signature = SignatureOfSymbol(text);
-  return facts = std::make_shared<KernelFacts>(KernelFacts{
-             text, KernelName(text), {signature.parameters().begin(), signature.parameters().end()}});
+  return facts = std::make_shared<KernelFacts>(
+             KernelFacts{text,
+                         KernelName(text),
+                         {signature.parameters().begin(), signature.parameters().end()}});
 }
 
 BoundWork Binder::Bind(Work work, const BoundWork* earlier) {

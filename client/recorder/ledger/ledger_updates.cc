@@ -22,7 +22,8 @@ v1::Finding RefusalFinding(const Updated& updated, const v1::Diff& diff, Places&
   if (!diff.can_update()) absl::StrAppend(&message, diff.update_obstacle(), " ");
   std::vector<std::string> nodes;
   for (int i = 0; i < std::min(diff.changes_size(), kMaxQuotedChanges); ++i) {
-    absl::StrAppend(&message, i == 0 ? "The new graph differs: " : "", diff.changes(i).message(), " ");
+    absl::StrAppend(&message, i == 0 ? "The new graph differs: " : "", diff.changes(i).message(),
+                    " ");
     nodes.insert(nodes.end(), diff.changes(i).nodes().begin(), diff.changes(i).nodes().end());
   }
   if (diff.changes_size() > kMaxQuotedChanges) {
@@ -43,7 +44,8 @@ void Ledger::Revise(Instance& instance, bool single_node) {
 
 void Ledger::NoteRefusal(Updated updated, Instance& instance) {
   RecordedGraph attempt;
-  if (++instance.refusals > kMaxExplainedRefusals || !book_.Fill(std::move(updated.graph), attempt)) {
+  if (++instance.refusals > kMaxExplainedRefusals ||
+      !book_.Fill(std::move(updated.graph), attempt)) {
     return;
   }
   const v1::Diff diff =

@@ -32,7 +32,8 @@ void SetAccesses(const MeasuredKernel& seen, const AddressSpace& regions, Record
   for (TouchedRun rest : seen.runs) {
     while (rest.begin < rest.end) {
       const AllocationPtr region = regions.Find(rest.begin);
-      const uint64_t end = std::min(rest.end, region ? region->end() : regions.NextStart(rest.begin));
+      const uint64_t end =
+          std::min(rest.end, region ? region->end() : regions.NextStart(rest.begin));
       pieces[region ? region->made.address : 0].push_back({rest.begin, end, rest.how});
       rest.begin = end;
     }

@@ -47,7 +47,8 @@ bool IsWellFormed(const GraphCopy& copy) {
 void NodeBook::Note(NodeMade made) {
   MadeNode& node = nodes_[made.node];
   // New parameters leave a node where it was written.
-  if (node.site == 0 || made.capture != 0) node = {.site = made.site, .nvtx_range = made.nvtx_range};
+  if (node.site == 0 || made.capture != 0)
+    node = {.site = made.site, .nvtx_range = made.nvtx_range};
   node.work = binder_.Bind(std::move(made.work));
   const auto capture = captures_.find(made.capture);
   if (capture != captures_.end()) capture->second.nodes.push_back(made.node);
@@ -96,11 +97,11 @@ v1::Finding NodeBook::UnjoinedFinding(const CaptureEnded& ended) {
   const bool known = loose != nodes_.end();
   return NewFinding(
       "unjoined-stream", v1::SEVERITY_ERROR, places_.Of(known ? loose->second.site : ended.site),
-      absl::StrCat("The capture ended", places_.At(ended.site), " while nothing waited for ",
-                   known ? loose->second.work.Words() + places_.At(loose->second.site) + ", on "
-                         : "",
-                   "another stream that had joined it, so there is no graph. ",
-                   "Before the end, make the capturing stream wait for that stream."));
+      absl::StrCat(
+          "The capture ended", places_.At(ended.site), " while nothing waited for ",
+          known ? loose->second.work.Words() + places_.At(loose->second.site) + ", on " : "",
+          "another stream that had joined it, so there is no graph. ",
+          "Before the end, make the capturing stream wait for that stream."));
 }
 
 // A library that sets itself up does so before the nodes that use the result, and mostly in memory
@@ -137,11 +138,11 @@ std::optional<RecordedGraph> NodeBook::Note(const CaptureEnded& ended) {
   const Capture& capture = entry.mapped();
   if (ended.unjoined) return FailedCapture(capture.began, UnjoinedFinding(ended));
   if (ended.graph == 0) {
-    return FailedCapture(capture.began,
-                         NewFinding("capture-invalidated", v1::SEVERITY_ERROR, places_.Of(ended.site),
-                                    absl::StrCat("The capture that began",
-                                                 places_.At(capture.began.site),
-                                                 " gave no graph, though no call had failed.")));
+    return FailedCapture(
+        capture.began,
+        NewFinding("capture-invalidated", v1::SEVERITY_ERROR, places_.Of(ended.site),
+                   absl::StrCat("The capture that began", places_.At(capture.began.site),
+                                " gave no graph, though no call had failed.")));
   }
   for (const Outside& outside : capture.outside) BlameNodes(capture, outside);
   empty_capture_.reset();
@@ -171,7 +172,8 @@ void NodeBook::AddMissedFindings(Handle handle, RecordedGraph& graph) {
       const std::string name = graph.NodeName(index);
       add(missed,
           missed.follows_node
-              ? absl::StrCat("It works on memory that ", Quote(name), " uses before it, but it ran ",
+              ? absl::StrCat("It works on memory that ", Quote(name),
+                             " uses before it, but it ran ",
                              "once, before that node ever did, and launches leave it out.")
               : absl::StrCat("It prepares memory that ", Quote(name), " uses, and launches leave ",
                              "it out. That is right only for a set-up that is needed once."),

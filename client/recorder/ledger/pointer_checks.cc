@@ -36,8 +36,9 @@ void FollowRemapping(const ProgramMemory& memory, Pointer& pointer) {
 bool CertainlyUses(const RecordedNode& node, const Pointer& pointer) {
   const bool touched = std::ranges::any_of(node.measured, [&](const MeasuredAccess& seen) {
     return seen.region == pointer.region &&
-           Footprint(seen.access).Overlaps(
-               Footprint(ByteRange{pointer.holder()->made.address, pointer.holder()->end()}));
+           Footprint(seen.access)
+               .Overlaps(
+                   Footprint(ByteRange{pointer.holder()->made.address, pointer.holder()->end()}));
   });
   return touched || pointer.certain;
 }
@@ -67,10 +68,10 @@ v1::Finding StaleFinding(const RecordedGraph& graph, const StaleUse& use, SiteId
   for (size_t i = 0; i < std::min(use.nodes.size(), kMaxNamedNodes); ++i) {
     names.push_back(graph.NodeName(use.nodes[i]));
   }
-  std::string message = absl::StrCat(
-      Quote(names[0]), use.certain ? " uses " : " may use ", ByteSize(gone.made.size),
-      gone.made.memory == v1::MEMORY_KIND_HOST ? " of pinned" : " of device",
-      " memory that was gone when the graph was launched", places.At(launch), ". ");
+  std::string message =
+      absl::StrCat(Quote(names[0]), use.certain ? " uses " : " may use ", ByteSize(gone.made.size),
+                   gone.made.memory == v1::MEMORY_KIND_HOST ? " of pinned" : " of device",
+                   " memory that was gone when the graph was launched", places.At(launch), ". ");
   if (use.nodes.size() > 1) {
     absl::StrAppend(&message, "It is one of ", Count(use.nodes.size(), "node"), " that name it. ");
   }
@@ -80,11 +81,13 @@ v1::Finding StaleFinding(const RecordedGraph& graph, const StaleUse& use, SiteId
                     ", which may be a leftover: --accesses can tell. ");
   }
   absl::StrAppend(&message, "Keep it alive as long as the graph, and copy new values into it.");
-  return NewFinding("stale-pointer", use.certain && harmful ? v1::SEVERITY_ERROR : v1::SEVERITY_WARNING,
+  return NewFinding("stale-pointer",
+                    use.certain && harmful ? v1::SEVERITY_ERROR : v1::SEVERITY_WARNING,
                     places.Of(node.site), message, names);
 }
 
-absl::btree_map<uint64_t, StaleUse> FindStaleUses(const ProgramMemory& memory, RecordedGraph& graph) {
+absl::btree_map<uint64_t, StaleUse> FindStaleUses(const ProgramMemory& memory,
+                                                  RecordedGraph& graph) {
   absl::btree_map<uint64_t, StaleUse> by_ticket;
   for (uint32_t index = 0; index < graph.nodes.size(); ++index) {
     RecordedNode& node = graph.nodes[index];
@@ -93,7 +96,8 @@ absl::btree_map<uint64_t, StaleUse> FindStaleUses(const ProgramMemory& memory, R
       if (node.disabled || (!pointer.region->released_at && !BlockIsGone(pointer))) continue;
       const bool certain = CertainlyUses(node, pointer);
       if (!certain && node.measured_whole) continue;
-      StaleUse& use = by_ticket[(BlockIsGone(pointer) ? pointer.block : pointer.region)->made.ticket];
+      StaleUse& use =
+          by_ticket[(BlockIsGone(pointer) ? pointer.block : pointer.region)->made.ticket];
       if (use.nodes.empty() || (use.nodes.back() != index && use.nodes.front() != index)) {
         use.nodes.push_back(index);
       }

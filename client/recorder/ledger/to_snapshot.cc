@@ -24,7 +24,8 @@ void SetPlainArgument(absl::string_view bytes, uint64_t word, const v1::KernelPa
   if (bytes.size() == sizeof(word) && (LooksLikeAddress(word) || (pointer && word != 0))) {
     argument.mutable_memory();
   } else if (scalar || pointer) {
-    *argument.mutable_scalar() = ScalarFromBits(word, scalar ? parameter->type() : v1::DATA_TYPE_U64);
+    *argument.mutable_scalar() =
+        ScalarFromBits(word, scalar ? parameter->type() : v1::DATA_TYPE_U64);
   } else {
     argument.set_raw(std::string(bytes));
   }
@@ -71,7 +72,8 @@ class SnapshotWriter {
   // that no check is sure that a loop never ends.
   void AddSetter(Handle handle, v1::SnapshotNode& node) {
     v1::Condition& condition = *conditions_.at(handle);
-    AddAccess(v1::RESOURCE_CONDITION, condition.name(), v1::ACCESS_MODE_WRITE, node).set_guessed(true);
+    AddAccess(v1::RESOURCE_CONDITION, condition.name(), v1::ACCESS_MODE_WRITE, node)
+        .set_guessed(true);
     const auto known = std::ranges::find(graph_.defaults, handle, &ConditionDefault::condition);
     if (known != graph_.defaults.end()) condition.set_default_value(known->value);
   }
@@ -98,7 +100,8 @@ class SnapshotWriter {
     std::visit([&](const auto& kind) { this->Describe(kind, recorded, node); }, work);
   }
 
-  void Describe(const native::Kernel& kernel, const RecordedNode& recorded, v1::SnapshotNode& node) {
+  void Describe(const native::Kernel& kernel, const RecordedNode& recorded,
+                v1::SnapshotNode& node) {
     const BoundWork& work = recorded.work;
     v1::KernelParameters& out = *node.mutable_kernel();
     out.set_function(work.kernel->function);
@@ -162,7 +165,8 @@ class SnapshotWriter {
     bool on_host[2] = {};
     for (const uint32_t which : {0, 1}) {
       const native::CopySide& side = which == 0 ? copy.source : copy.destination;
-      v1::CopySideParameters& described = *(which == 0 ? out.mutable_source() : out.mutable_destination());
+      v1::CopySideParameters& described =
+          *(which == 0 ? out.mutable_source() : out.mutable_destination());
       const Pointer* pointer = recorded.work.PointerAt(which);
       const v1::MemoryKind memory = pointer == nullptr ? side.memory : pointer->region->made.memory;
       on_host[which] = memory == v1::MEMORY_KIND_HOST ||

@@ -20,10 +20,11 @@ v1::Finding FaultAtMark(const RecordedGraph& graph, uint32_t mark, const std::st
   const std::string name = graph.NodeName(mark - 1);
   return NewFinding(
       "fault", v1::SEVERITY_ERROR, places.Of(graph.nodes[mark - 1].site),
-      absl::StrCat(Quote(name), " was running when the device faulted (", error,
-                   "), in launch ", Grouped(graph.launches), " or one queued before it. ",
-                   only_graph_running ? "" : "A node of another graph was running too. ",
-                   "The nodes before it had finished. Check the indexes and pointers that it gets."),
+      absl::StrCat(
+          Quote(name), " was running when the device faulted (", error, "), in launch ",
+          Grouped(graph.launches), " or one queued before it. ",
+          only_graph_running ? "" : "A node of another graph was running too. ",
+          "The nodes before it had finished. Check the indexes and pointers that it gets."),
       {name});
 }
 
@@ -34,8 +35,8 @@ v1::Finding FaultAfterLaunch(const RecordedGraph& graph, const std::string& erro
                                  "other work since. To learn which node, record with --trail."));
 }
 
-const v1::Finding* HangWatch::See(uint32_t mark, absl::Time now, absl::Duration patience, Places& places,
-                    RecordedGraph& graph) {
+const v1::Finding* HangWatch::See(uint32_t mark, absl::Time now, absl::Duration patience,
+                                  Places& places, RecordedGraph& graph) {
   if (mark > graph.nodes.size()) mark = 0;
   if (std::exchange(mark_, mark) != mark) mark_since_ = now;
   const uint32_t top = TopLevelMark(graph, mark);
@@ -52,12 +53,13 @@ const v1::Finding* HangWatch::See(uint32_t mark, absl::Time now, absl::Duration 
   if (stuck && mark != top) names.push_back(graph.NodeName(top - 1));
   graph.SetFinding(
       kHangKey,
-      NewFinding("hang", v1::SEVERITY_ERROR, places.Of(graph.nodes[(stuck ? mark : top) - 1].site),
-                 absl::StrCat(Quote(names[0]), names.size() > 1 ? ", inside " + Quote(names[1]) + "," : "",
-                              " was still running after ", absl::FormatDuration(patience), ". ",
-                              "The nodes before it had finished. ",
-                              "Check what it waits for, or what should end its loop."),
-                 names));
+      NewFinding(
+          "hang", v1::SEVERITY_ERROR, places.Of(graph.nodes[(stuck ? mark : top) - 1].site),
+          absl::StrCat(Quote(names[0]), names.size() > 1 ? ", inside " + Quote(names[1]) + "," : "",
+                       " was still running after ", absl::FormatDuration(patience), ". ",
+                       "The nodes before it had finished. ",
+                       "Check what it waits for, or what should end its loop."),
+          names));
   return &graph.findings.at(kHangKey);
 }
 

@@ -19,7 +19,7 @@ class HangWatch {
  public:
   // Sets or withdraws the graph's `hang`. Returns it if it has just been set.
   const v1::Finding* See(uint32_t mark, absl::Time now, absl::Duration patience, Places& places,
-           RecordedGraph& graph);
+                         RecordedGraph& graph);
 
  private:
   uint32_t mark_ = 0;

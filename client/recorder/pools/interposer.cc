@@ -29,9 +29,9 @@ void reportMemoryUsageToProfiler(void* block, int64_t size, size_t allocated, si
   if (original.load() == nullptr) {
     // Python loads PyTorch's libraries locally, where RTLD_NEXT does not look.
     void* library = dlopen("libc10.so", RTLD_LAZY | RTLD_NOLOAD);
-    original = reinterpret_cast<Report>(
-        dlsym(library == nullptr ? RTLD_NEXT : library,
-              "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE"));
+    original =
+        reinterpret_cast<Report>(dlsym(library == nullptr ? RTLD_NEXT : library,
+                                       "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE"));
   }
   if (const Report report = original.load()) report(block, size, allocated, reserved, device);
 }

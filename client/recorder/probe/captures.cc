@@ -21,7 +21,9 @@ struct Capture {
   absl::flat_hash_set<Handle> nodes;
 
   // Each thread has its own stream of that name.
-  bool Reachable() const { return stream != CU_STREAM_PER_THREAD || std::cmp_equal(thread, gettid()); }
+  bool Reachable() const {
+    return stream != CU_STREAM_PER_THREAD || std::cmp_equal(thread, gettid());
+  }
 };
 
 struct Captures {
@@ -176,11 +178,10 @@ std::unique_lock<std::mutex> LockOutCaptures() {
 }
 
 void HookCaptures() {
-  for (const uint32_t begin :
-       {CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2,
-        CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2_ptsz,
-        CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph,
-        CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph_ptsz}) {
+  for (const uint32_t begin : {CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2,
+                               CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2_ptsz,
+                               CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph,
+                               CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph_ptsz}) {
     AddHook(begin, kBefore, BeforeBegin);
     AddHook(begin, kAfter, Taking(AfterBegin));
   }

@@ -45,7 +45,8 @@ void OnAddNode(const DriverCall& call, const Params& p) {
   if (!call.ok()) return;
   if constexpr (requires { p.nodeParams->type; }) {
     const CUgraphNodeParams& any = *p.nodeParams;
-    if (any.type == CU_GRAPH_NODE_TYPE_CONDITIONAL) NoteConditional(*p.phGraphNode, any.conditional);
+    if (any.type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
+      NoteConditional(*p.phGraphNode, any.conditional);
     if (any.type == CU_GRAPH_NODE_TYPE_GRAPH) ReportChild(*p.phGraphNode, any.graph.graph);
   } else if constexpr (requires { p.childGraph; }) {
     ReportChild(*p.phGraphNode, p.childGraph);

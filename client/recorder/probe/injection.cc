@@ -1,4 +1,5 @@
-// The driver calls this during cuInit, in a process that names this library in CUDA_INJECTION64_PATH.
+// The driver calls this during cuInit, in a process that names this library in
+// CUDA_INJECTION64_PATH.
 #include <cstdio>
 #include <cstdlib>
 
@@ -11,7 +12,8 @@ namespace {
 
 void StartProbe(const Settings& settings) {
   if (const absl::Status started = StartReporting(settings); !started.ok()) {
-    std::fprintf(stderr, "gpugraph: Process %d is not recorded, as `gpugraph record` has gone: %s\n",
+    std::fprintf(stderr,
+                 "gpugraph: Process %d is not recorded, as `gpugraph record` has gone: %s\n",
                  getpid(), std::string(started.message()).c_str());
     return;
   }

@@ -121,8 +121,8 @@ void AfterUpdate(const DriverCall& call, const Params& params) {
 
 template <typename Kernel>
 Work NewKernel(const Kernel& in) {
-  CUDA_KERNEL_NODE_PARAMS params{in.func,      in.gridDimX,       in.gridDimY,     in.gridDimZ,
-                                 in.blockDimX, in.blockDimY,      in.blockDimZ,    in.sharedMemBytes,
+  CUDA_KERNEL_NODE_PARAMS params{in.func,         in.gridDimX,  in.gridDimY,  in.gridDimZ,
+                                 in.blockDimX,    in.blockDimY, in.blockDimZ, in.sharedMemBytes,
                                  in.kernelParams, in.extra};
   if constexpr (requires { in.kern; }) params.kern = in.kern;
   return ProgramGraphs().KernelWork(params);

@@ -47,7 +47,8 @@ absl::Status EndTiming(Handle instance, const InstanceState& state) {
   GG_RETURN_IF_ERROR(traced.status());
   GG_ASSIGN_OR_RETURN(const std::vector<DeviceRun> runs, cuda::MatchRuns(state.numbered, *traced));
   Timed timed{instance};
-  for (const DeviceRun& run : runs) timed.runs.push_back({run.node, run.start_nanos, run.end_nanos});
+  for (const DeviceRun& run : runs)
+    timed.runs.push_back({run.node, run.start_nanos, run.end_nanos});
   Report(std::move(timed));
   return absl::OkStatus();
 }

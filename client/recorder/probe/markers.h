@@ -1,4 +1,5 @@
-// A trail for a program's graph: nodes that note, in memory that the collector reads, which node runs.
+// A trail for a program's graph: nodes that note, in memory that the collector reads, which node
+// runs.
 #pragma once
 
 #include <vector>

@@ -116,8 +116,9 @@ void HookPools() {
   if (auto* listener = static_cast<PoolListener*>(dlsym(RTLD_DEFAULT, kPoolListenerSymbol))) {
     *listener = OnPoolBlock;
   } else {
-    Report(Warned{"PyTorch's allocator is not followed, as the process was started without the "
-                  "recorder's LD_PRELOAD."});
+    Report(
+        Warned{"PyTorch's allocator is not followed, as the process was started without the "
+               "recorder's LD_PRELOAD."});
   }
 }
 

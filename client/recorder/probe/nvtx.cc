@@ -83,13 +83,16 @@ extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table) {
   };
   if (callbacks == nullptr) return 0;
   set(NVTX_CB_MODULE_CORE, NVTX_CBID_CORE_RangePushA, PushRange);
-  set(NVTX_CB_MODULE_CORE, NVTX_CBID_CORE_RangePushW,
+  set(
+      NVTX_CB_MODULE_CORE, NVTX_CBID_CORE_RangePushW,
       +[](const wchar_t*) { return PushRange(nullptr); });
   set(NVTX_CB_MODULE_CORE, NVTX_CBID_CORE_RangePushEx, PushDescribedRange);
   set(NVTX_CB_MODULE_CORE, NVTX_CBID_CORE_RangePop, PopRange);
-  set(NVTX_CB_MODULE_CORE2, NVTX_CBID_CORE2_DomainRangePushEx,
+  set(
+      NVTX_CB_MODULE_CORE2, NVTX_CBID_CORE2_DomainRangePushEx,
       +[](nvtxDomainHandle_t, const nvtxEventAttributes_t* r) { return PushDescribedRange(r); });
-  set(NVTX_CB_MODULE_CORE2, NVTX_CBID_CORE2_DomainRangePop,
+  set(
+      NVTX_CB_MODULE_CORE2, NVTX_CBID_CORE2_DomainRangePop,
       +[](nvtxDomainHandle_t) { return PopRange(); });
   set(NVTX_CB_MODULE_CORE2, NVTX_CBID_CORE2_DomainRegisterStringA, RegisterString);
   return 1;

@@ -113,8 +113,9 @@ bool IsFrameworkFile(absl::string_view file) {
   }
   file.remove_prefix(at + kPackages.size());
   const absl::string_view package = file.substr(0, file.find('/'));
-  constexpr absl::string_view kFrameworks[] = {"cuda",   "cupy",  "cupy_backends", "cupyx", "jax",
-                                               "jaxlib", "numba", "numba_cuda",    "torch", "triton"};
+  constexpr absl::string_view kFrameworks[] = {"cuda",  "cupy",   "cupy_backends", "cupyx",
+                                               "jax",   "jaxlib", "numba",         "numba_cuda",
+                                               "torch", "triton"};
   return std::ranges::count(kFrameworks, package) != 0;
 }
 

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::chrono::seconds kPatience(20);
 
-// The probe uses std::mutex: Abseil's checks for deadlocks on each lock unless the process opts out.
+// The probe uses std::mutex: Abseil's checks for deadlocks on each lock unless the process opts
+// out.
 struct Reporter {
   Modes modes;
   std::atomic<bool> reporting = false;

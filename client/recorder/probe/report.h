@@ -1,4 +1,5 @@
-// The probe's way out to the collector. Any thread may use it, and a failure only ends the recording.
+// The probe's way out to the collector. Any thread may use it, and a failure only ends the
+// recording.
 #pragma once
 
 #include "absl/status/status.h"

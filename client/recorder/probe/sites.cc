@@ -31,9 +31,9 @@ Frame NativeFrame(void* return_address) {
   }
   std::error_code ignored;
   // The program itself has no name here. One byte back is within the call.
-  return {std::filesystem::canonical(*object->l_name == 0 ? "/proc/self/exe" : object->l_name,
-                                     ignored),
-          native::ToHandle(return_address) - object->l_addr - 1};
+  return {
+      std::filesystem::canonical(*object->l_name == 0 ? "/proc/self/exe" : object->l_name, ignored),
+      native::ToHandle(return_address) - object->l_addr - 1};
 }
 
 SiteId Intern(const std::string& key, bool python, absl::FunctionRef<std::vector<Frame>()> frames) {

@@ -102,10 +102,10 @@ void OnNewDependencies(const DriverCall& call, const cuStreamQuery_params& param
 
 }  // namespace
 
-#define GG_HOOK_WORK(function)                                    \
+#define GG_HOOK_WORK(function)                                   \
   GG_HOOK_LIKE(function, function, kAfter | kInCapture, OnWork), \
       GG_HOOK_LIKE(function##_ptsz, function, kAfter | kInCapture, OnWork)
-#define GG_HOOK_BLOCKING_WORK(function)                           \
+#define GG_HOOK_BLOCKING_WORK(function)                          \
   GG_HOOK_LIKE(function, function, kAfter | kInCapture, OnWork), \
       GG_HOOK_LIKE(function##_ptds, function, kAfter | kInCapture, OnWork)
 

@@ -67,10 +67,9 @@ unsigned UnmetNeeds(const Subject& graph) {
 
 std::string UnknownAccessesReason(const Subject& graph) {
   const bool dump = graph.snapshot().info().origin() == v1::ORIGIN_IMPORTED;
-  const bool measurable =
-      graph.snapshot().has_observations() &&
-      std::ranges::count(graph.snapshot().nodes(), v1::ACCESS_SOURCE_MEASURED,
-                         &v1::SnapshotNode::access_source) == 0;
+  const bool measurable = graph.snapshot().has_observations() &&
+                          std::ranges::count(graph.snapshot().nodes(), v1::ACCESS_SOURCE_MEASURED,
+                                             &v1::SnapshotNode::access_source) == 0;
   return absl::StrCat(dump ? "A dump has no kernel arguments, so the" : "The", " accesses of ",
                       Grouped(graph.unknown_count()), " of ",
                       Count(graph.structure().node_count(), "node"), " are not known.",

@@ -28,8 +28,7 @@ Obstacle KernelRule(const v1::KernelParameters& was, const v1::KernelParameters&
 // What the driver sees of one graph's memory.
 class Operands {
  public:
-  explicit Operands(const v1::Snapshot& snapshot)
-      : named_(!NamedAfterWork(snapshot)) {
+  explicit Operands(const v1::Snapshot& snapshot) : named_(!NamedAfterWork(snapshot)) {
     for (const v1::SnapshotBuffer& buffer : snapshot.buffers()) {
       if (buffer.memory() == v1::MEMORY_KIND_GRAPH) graph_memory_.insert(buffer.name());
     }

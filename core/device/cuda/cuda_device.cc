@@ -75,9 +75,12 @@ class CudaDevice final : public Device {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Device>> Open(const v1::Device& described,
-                                             const CompileLimits& limits) {
+                                             const CompileLimits& limits, bool measure_accesses) {
   if (Driver().library == nullptr) return absl::FailedPreconditionError("The driver is gone.");
   GpuContext gpu{described};
+  if (measure_accesses) {
+    GG_ASSIGN_OR_RETURN(gpu.meter, AccessMeter::Start());
+  }
   GG_CU_OR_RETURN(cuInit, 0);
   GG_CU_OR_RETURN(cuDeviceGet, &gpu.device, 0);
   GG_CU_OR_RETURN(cuDevicePrimaryCtxRetain, &gpu.context, gpu.device);

@@ -15,6 +15,7 @@ absl::StatusOr<std::vector<v1::Device>> Probe();
 
 // A context on the first GPU that this process sees, as Probe described it.
 absl::StatusOr<std::unique_ptr<Device>> Open(const v1::Device& described,
-                                             const CompileLimits& limits = {});
+                                             const CompileLimits& limits = {},
+                                             bool measure_accesses = false);
 
 }  // namespace gpugraph::cuda

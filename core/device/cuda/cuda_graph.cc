@@ -6,8 +6,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "core/device/cuda/driver/instance_numbers.h"
 #include "core/device/cuda/driver/node_reader.h"
-#include "core/device/cuda/node_writer.h"
 #include "core/device/cuda/driver/tracer.h"
+#include "core/device/cuda/node_writer.h"
 
 namespace gpugraph::cuda {
 namespace {
@@ -165,7 +165,11 @@ class CudaGraph final : public DeviceGraph {
 
   absl::StatusOr<std::vector<std::vector<DeviceRun>>> Time(
       uint32_t launches, absl::FunctionRef<absl::Status()> instantiate) override {
-    GG_ASSIGN_OR_RETURN(const std::vector<NumberedNode> numbered, NumberAsInstance(*this, handle()));
+    if (gpu_.meter != nullptr) {
+      return absl::FailedPreconditionError("A context that measures accesses cannot be profiled.");
+    }
+    GG_ASSIGN_OR_RETURN(const std::vector<NumberedNode> numbered,
+                        NumberAsInstance(*this, handle()));
     GG_ASSIGN_OR_RETURN(const auto tracer, Tracer::Start());
     const absl::Cleanup drop_before_tracer = [this] { DropInstance(); };
     GG_RETURN_IF_ERROR(instantiate());
@@ -179,6 +183,16 @@ class CudaGraph final : public DeviceGraph {
       GG_ASSIGN_OR_RETURN(runs, MatchRuns(numbered, traced));
     }
     return timed;
+  }
+
+  absl::StatusOr<std::vector<MeasuredKernel>> Measure(
+      absl::FunctionRef<absl::Status()> launch) override {
+    if (gpu_.meter == nullptr) return DeviceGraph::Measure(launch);
+    GG_RETURN_IF_ERROR(gpu_.meter->Begin());
+    const absl::Status launched = launch();
+    auto kernels = gpu_.meter->End();
+    GG_RETURN_IF_ERROR(launched);
+    return kernels;
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/device/cuda/driver/driver.h"
+#include "core/device/cuda/meter/meter.h"
 
 namespace gpugraph::cuda {
 
@@ -15,6 +16,8 @@ struct GpuContext {
   CUstream stream = nullptr;
   CUevent launch_start = nullptr;
   CUevent launch_end = nullptr;
+  // Null unless accesses can be measured.
+  AccessMeter* meter = nullptr;
 };
 
 absl::StatusOr<std::unique_ptr<DeviceGraph>> MakeGraph(const GpuContext& gpu);

@@ -69,7 +69,7 @@ std::string NodeText::Argument(const v1::ArgumentValue& argument) const {
 }
 
 std::string NodeText::Call(const v1::KernelParameters& kernel) const {
-  const std::string function = kernel.function().empty() ? "kernel" : kernel.function();
+  std::string function = kernel.function().empty() ? "kernel" : kernel.function();
   if (kernel.args().empty()) return function;
   const auto append = [&](std::string* out, const auto& argument) { *out += Argument(argument); };
   return absl::StrCat(function, "(", absl::StrJoin(kernel.args(), ", ", append), ")");

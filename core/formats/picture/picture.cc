@@ -88,8 +88,7 @@ std::string Legend(const Structure& structure, const Marks& marks, const Drawing
   if (drawing.has_stacks) add(kMuted, "", "Stacked nodes run from top to bottom.");
   if (drawing.has_repeats) add(kRepeatColours.ink, "×N: ", "the first of N copies.");
   if (std::ranges::any_of(structure.snapshot().nodes(), [&](const v1::SnapshotNode& node) {
-        return NamedAfterWork(structure.snapshot()) &&
-               node.kernel().has_grid();
+        return NamedAfterWork(structure.snapshot()) && node.kernel().has_grid();
       })) {
     add(kMuted, "", "Sizes are ‹grid, block›.");
   }

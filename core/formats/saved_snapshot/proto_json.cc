@@ -54,7 +54,8 @@ absl::Status ParseJson(absl::string_view text, absl::string_view what,
   const std::string reason(parsed.message());
   // Its later lines quote the text, cut at any byte.
   const absl::string_view line = absl::string_view(reason).substr(0, reason.find('\n'));
-  return Invalid("It is not a whole ", what, ": ", Printable(Shorten(line, kMaxParserMessageBytes)));
+  return Invalid("It is not a whole ", what, ": ",
+                 Printable(Shorten(line, kMaxParserMessageBytes)));
 }
 
 std::string JsonText(const google::protobuf::Message& message, bool indented) {

@@ -29,7 +29,8 @@ absl::Status NumberBodies(const GraphSource& graph, const Bodies& bodies,
 
 }  // namespace
 
-absl::StatusOr<std::vector<NumberedNode>> NumberAsInstance(const GraphSource& graph, native::Handle top_level) {
+absl::StatusOr<std::vector<NumberedNode>> NumberAsInstance(const GraphSource& graph,
+                                                           native::Handle top_level) {
   std::vector<NumberedNode> numbered;
   GG_RETURN_IF_ERROR(NumberBodies(graph, {top_level}, numbered));
   return numbered;

@@ -19,7 +19,8 @@ struct NumberedNode {
   uint32_t grid_x = 0;  // of a kernel
 };
 
-absl::StatusOr<std::vector<NumberedNode>> NumberAsInstance(const GraphSource& graph, native::Handle top_level);
+absl::StatusOr<std::vector<NumberedNode>> NumberAsInstance(const GraphSource& graph,
+                                                           native::Handle top_level);
 
 // Refuses records that do not fit their nodes, so that a driver that numbers them in another way
 // gives an error and not wrong times.

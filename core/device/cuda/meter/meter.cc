@@ -5,9 +5,9 @@
 #include <memory>
 #include <utility>
 
+#include "core/device/cuda/driver/node_reader.h"
 #include "core/device/cuda/meter/read_table.h"
 #include "core/device/cuda/meter/table.h"
-#include "core/device/cuda/driver/node_reader.h"
 
 extern "C" const char gpugraph_patch_fatbin[];
 
@@ -117,7 +117,9 @@ absl::StatusOr<std::vector<MeasuredKernel>> AccessMeter::End() {
   for (const Grid& grid : grids) {
     native::Node node;
     const absl::Status read = reader.Read(grid.node, node);
-    if (getenv("GG_DEBUG")) fprintf(stderr, "grid %p %lu %s %zu\n", grid.node, grid.id, read.ToString().c_str(), node.index());
+    if (getenv("GG_DEBUG"))
+      fprintf(stderr, "grid %p %lu %s %zu\n", grid.node, grid.id, read.ToString().c_str(),
+              node.index());
     auto* kernel = std::get_if<native::Kernel>(&node);
     if (!read.ok() || kernel == nullptr) continue;
     kernels.push_back({std::move(*kernel)});

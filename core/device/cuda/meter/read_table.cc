@@ -72,7 +72,8 @@ absl::Status ReadTable(CUdeviceptr table, const std::vector<uint64_t>& grid_ids,
                     chunks.size() * sizeof(Chunk));
     for (const Chunk& chunk : chunks) {
       const auto found = by_grid.find(chunk.key >> kGridShift);
-      if (getenv("GG_DEBUG") && used < 100) fprintf(stderr, "chunk of grid %lu\n", chunk.key >> kGridShift);
+      if (getenv("GG_DEBUG") && used < 100)
+        fprintf(stderr, "chunk of grid %lu\n", chunk.key >> kGridShift);
       if (found == by_grid.end() || found->second == nullptr) continue;
       MeasuredKernel& kernel = *found->second;
       const size_t before = kernel.runs.size();

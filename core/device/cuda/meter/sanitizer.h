@@ -14,12 +14,7 @@ enum Domain : uint32_t { kDriverDomain = 1, kResourceDomain = 3, kGraphsDomain =
 inline constexpr uint32_t kModuleLoaded = 9;
 inline constexpr uint32_t kNodeLaunchBegin = 4;
 
-enum Instruction : uint32_t {
-  kGlobalAccess = 3,
-  kAsyncCopy = 14,
-  kBulkLoad = 30,
-  kBulkStore = 35
-};
+enum Instruction : uint32_t { kGlobalAccess = 3, kAsyncCopy = 14, kBulkLoad = 30, kBulkStore = 35 };
 
 // The ids of the driver's calls, and the structs of their parameters, are CUPTI's.
 struct CallData {

@@ -1,4 +1,5 @@
-// The table in device memory where patched kernels note what they touch. Host and device share this.
+// The table in device memory where patched kernels note what they touch. Host and device share
+// this.
 #pragma once
 
 #include <cstdint>
