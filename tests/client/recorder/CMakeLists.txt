@@ -1,0 +1,1 @@
+gpugraph_test(recorder gpugraph_collector gpugraph_test_daemon)
