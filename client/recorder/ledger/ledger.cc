@@ -13,6 +13,8 @@ namespace gpugraph::recorder {
 namespace {
 
 constexpr int kMaxWarnings = 16;
+// It sorts last, so that a fault is listed after what may have caused it.
+constexpr char kFaultKey[] = "~fault";
 
 }  // namespace
 
@@ -140,13 +142,13 @@ void Ledger::On(const Faulted& faulted) {
     if (mark != 0 && mark <= instance->graph.nodes.size()) running.push_back(instance.get());
   }
   for (Instance* instance : running) {
-    instance->graph.SetFinding("fault", FaultAtMark(instance->graph, faulted.marks[instance->mark],
+    instance->graph.SetFinding(kFaultKey, FaultAtMark(instance->graph, faulted.marks[instance->mark],
                                                     error, running.size() == 1, places_));
   }
   if (!running.empty()) return;
   Instance* suspect = Find(faulted.suspect);
   if (suspect != nullptr && suspect->mark == kNoMark) {
-    return suspect->graph.SetFinding("fault", FaultAfterLaunch(suspect->graph, error, places_));
+    return suspect->graph.SetFinding(kFaultKey, FaultAfterLaunch(suspect->graph, error, places_));
   }
   On(Warned{absl::StrCat("The device faulted (", error, ") while no graph was seen to run.")});
 }

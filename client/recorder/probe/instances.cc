@@ -50,9 +50,12 @@ void BeforeInstantiate(const DriverCall& /*call*/, const cuGraphInstantiate_para
 void AfterInstantiate(const DriverCall& call, const cuGraphInstantiate_params& params) {
   const std::unique_ptr<Handover> given = TakeHandover();
   if (given == nullptr) return;
-  if (!call.ok() || !given->copy.ok()) ReturnMark(given->mark);
+  if (!call.ok() || !given->copy.ok()) ReturnMark(std::exchange(given->mark, kNoMark));
   if (!given->copy.ok()) return Warn(given->copy.status(), "A graph could not be read.");
-  Instantiated made{.graph = *std::move(given->copy), .mark = given->mark, .site = CurrentSite()};
+  const std::optional<PythonPlace> python = CurrentPythonPlace();
+  // torch.compile makes an empty graph only to keep a pool alive.
+  if (given->copy->nodes.empty() && python && python->in_graph_trees) return ReturnMark(given->mark);
+  Instantiated made{.graph = *std::move(given->copy), .mark = given->mark, .site = CurrentSite(python)};
   CUdevice device = 0;
   char name[256] = {};
   if (cuda::Driver().cuCtxGetDevice(&device) == CUDA_SUCCESS) {

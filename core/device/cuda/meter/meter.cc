@@ -49,13 +49,14 @@ void AccessMeter::WatchCall(uint32_t id, bool on) {
   api_.EnableCallback(on ? 1 : 0, subscriber_, sanitizer::kDriverDomain, id);
 }
 
+// Some callbacks come though they were never enabled.
 void AccessMeter::Dispatch(void* self, sanitizer::Domain domain, uint32_t id, const void* data) {
   AccessMeter& meter = *static_cast<AccessMeter*>(self);
   if (domain == sanitizer::kDriverDomain) {
-    meter.on_call_(id, *static_cast<const sanitizer::CallData*>(data));
-  } else if (domain == sanitizer::kResourceDomain) {
+    if (meter.on_call_ != nullptr) meter.on_call_(id, *static_cast<const sanitizer::CallData*>(data));
+  } else if (domain == sanitizer::kResourceDomain && id == sanitizer::kModuleLoaded) {
     meter.Patch(*static_cast<const sanitizer::ModuleData*>(data));
-  } else {
+  } else if (domain == sanitizer::kGraphsDomain && id == sanitizer::kNodeLaunchBegin) {
     meter.NoteLaunch(*static_cast<const sanitizer::NodeLaunchData*>(data));
   }
 }
