@@ -155,7 +155,10 @@ class Lister {
     for (int i = 0; i < kernel.args_size(); ++i) {
       const v1::ArgumentValue& argument = kernel.args(i);
       std::string value = words_.Argument(argument);
-      if (argument.has_raw()) value = "bytes " + absl::BytesToHexString(argument.raw());
+      if (argument.has_raw()) {
+        value = absl::StrCat(argument.pointers().empty() ? "" : value + " in ", "bytes ",
+                             absl::BytesToHexString(argument.raw()));
+      }
       if (SizeOf(argument.scalar().type()) != 0)
         value += " as " + TypeName(argument.scalar().type());
       AddField(absl::StrCat("argument ", i), value);

@@ -60,8 +60,14 @@ std::string NodeText::Argument(const v1::ArgumentValue& argument) const {
                           ScalarText(argument.scalar()));
     case v1::ArgumentValue::kCondition:
       return argument.condition();
-    case v1::ArgumentValue::kRaw:
-      return absl::StrCat("{", ByteSize(argument.raw().size()), "}");
+    case v1::ArgumentValue::kRaw: {
+      const bool only_pointers = argument.pointers_size() * sizeof(void*) == argument.raw().size();
+      std::string text = only_pointers ? "" : ByteSize(argument.raw().size());
+      for (const v1::InnerPointer& pointer : argument.pointers()) {
+        absl::StrAppend(&text, text.empty() ? "" : ", ", Place(pointer.memory(), 0));
+      }
+      return absl::StrCat("{", text, "}");
+    }
     case v1::ArgumentValue::VALUE_NOT_SET:
       break;
   }
