@@ -14,6 +14,14 @@ Request About(const v1::SnapshotRef& ref) {
   return request;
 }
 
+template <typename Item>
+void MoveAll(google::protobuf::RepeatedPtrField<Item>& from,
+             google::protobuf::RepeatedPtrField<Item>& to) {
+  std::vector<Item*> items(from.size());
+  from.ExtractSubrange(0, from.size(), items.data());
+  for (Item* item : items) to.AddAllocated(item);
+}
+
 }  // namespace
 
 v1::SnapshotRef Ref(const std::string& graph, uint64_t min_revision) {
@@ -50,7 +58,11 @@ absl::StatusOr<v1::Snapshot> ReadSnapshot(const Connection& connection,
     if (first_page) {
       whole = std::move(*reply->mutable_page());
     } else {
-      whole.MergeFrom(reply->page());
+      // Its nodes and edges are moved, which MergeFrom would copy.
+      v1::Snapshot& page = *reply->mutable_page();
+      MoveAll(*page.mutable_nodes(), *whole.mutable_nodes());
+      MoveAll(*page.mutable_edges(), *whole.mutable_edges());
+      whole.MergeFrom(page);
     }
     if (reply->next_page_token().empty()) return whole;
     request.set_page_token(reply->next_page_token());

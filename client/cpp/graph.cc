@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "client/cpp/diagnostics.h"
+#include "client/cpp/eager_call.h"
 #include "core/base/duration.h"
 
 namespace gpugraph::client {
@@ -22,7 +23,12 @@ absl::Status Graph::Prepare(bool upload) const {
 absl::StatusOr<v1::LaunchResult> Graph::Launch(const LaunchOptions& options) const {
   v1::LaunchGraphRequest request;
   *request.mutable_launch() = LaunchOf(name(), options);
-  GG_ASSIGN_OR_RETURN(auto reply, connection().Call(&GraphStub::LaunchGraph, request));
+  const auto start = std::chrono::steady_clock::now();
+  const bool soon = link_->last_launch.load() < kLongestSpin && SpareCores() > 0;
+  GG_ASSIGN_OR_RETURN(auto reply, soon ? CallEagerly(connection(), &GraphStub::AsyncLaunchGraph,
+                                                     request, kLongestSpin)
+                                       : connection().Call(&GraphStub::LaunchGraph, request));
+  link_->last_launch = std::chrono::steady_clock::now() - start;
   link_->Saw(reply.result().revision());
   return std::move(*reply.mutable_result());
 }

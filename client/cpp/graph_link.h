@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -39,6 +40,9 @@ class GraphLink {
     Saw(reply.graph().revision());
     return reply.update();
   }
+
+  // How long the last launch took to answer.
+  std::atomic<std::chrono::nanoseconds> last_launch = std::chrono::nanoseconds::max();
 
  private:
   std::shared_ptr<Session> session_;

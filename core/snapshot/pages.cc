@@ -6,8 +6,21 @@ namespace gpugraph {
 namespace {
 
 // With its tag and length.
-size_t WireBytes(const google::protobuf::MessageLite& item) { return item.ByteSizeLong() + 4; }
-size_t WireBytes(uint32_t /*id*/) { return 5; }
+size_t AddToPage(uint32_t id, google::protobuf::RepeatedField<uint32_t>& part) {
+  part.Add(id);
+  return 5;
+}
+
+template <typename Item>
+size_t AddToPage(const Item& item, google::protobuf::RepeatedPtrField<Item>& part) {
+  // An arena never frees or changes what it is lent.
+  if (part.GetArena() != nullptr) {
+    part.UnsafeArenaAddAllocated(const_cast<Item*>(&item));
+  } else {
+    *part.Add() = item;
+  }
+  return item.ByteSizeLong() + 4;
+}
 
 }  // namespace
 
@@ -20,8 +33,7 @@ bool FillPage(const v1::Snapshot& snapshot, uint32_t max_items, PageCursor& curs
     const uint32_t first = next;
     for (; next < size && bytes < kPageBytes && (max_items == 0 || next - first < max_items);
          ++next) {
-      // The copy is measured, as measuring writes to a message and others read the original.
-      bytes += WireBytes(*part->Add() = all[next]);
+      bytes += AddToPage(all[next], *part);
     }
     more |= next < size;
   };

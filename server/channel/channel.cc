@@ -1,7 +1,6 @@
 #include "server/channel/channel.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 
@@ -12,6 +11,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "core/base/error.h"
+#include "core/base/spin.h"
 #include "core/base/text.h"
 
 namespace gpugraph {
@@ -24,14 +24,6 @@ constexpr size_t kHeaderBytes = 64;
 constexpr size_t kMailboxBytes = size_t{1} << 31;
 // Pages past this are given back after each message.
 constexpr size_t kResidentBytes = 8 << 20;
-
-bool HasSpareCores() {
-  static const bool spare = [] {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof(cores), &cores) == 0 && CPU_COUNT(&cores) >= 4;
-  }();
-  return spare;
-}
 
 }  // namespace
 
@@ -95,12 +87,7 @@ absl::Status Channel::Send(const google::protobuf::MessageLite& message) {
 bool Channel::HasArrived() const { return mailbox_->turn == side_; }
 
 bool Channel::Spin(std::chrono::microseconds time) const {
-  if (!HasSpareCores()) return HasArrived();
-  const SteadyClock::time_point end = SteadyClock::now() + time;
-  while (!HasArrived()) {
-    if (SteadyClock::now() > end) return false;
-  }
-  return true;
+  return SpinUntil(time, [this] { return HasArrived(); });
 }
 
 Channel::Outcome Channel::Await(SteadyClock::time_point deadline) {

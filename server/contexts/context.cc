@@ -17,10 +17,21 @@ constexpr std::chrono::microseconds kLaunchSpin{100};
 
 }  // namespace
 
+internal::WorkerRequest OpenRequest(WorkerOptions options, const Limits& limits) {
+  internal::WorkerRequest request;
+  internal::WorkerRequest::Open& open = *request.mutable_open();
+  open.set_expose_addresses(options.expose_addresses);
+  open.set_measure_accesses(options.measure_accesses);
+  open.set_compile_time_nanos(absl::ToInt64Nanoseconds(limits.compile_time));
+  open.set_compile_memory_bytes(limits.compile_memory_bytes);
+  return request;
+}
+
 absl::StatusOr<std::shared_ptr<Context>> Context::Create(std::string name, v1::Device device,
                                                          absl::Duration lease, DeviceTally& tally,
-                                                         const Limits& limits) {
-  GG_ASSIGN_OR_RETURN(auto process, WorkerProcess::Create());
+                                                         const Limits& limits,
+                                                         std::unique_ptr<WorkerProcess> spare) {
+  GG_ASSIGN_OR_RETURN(auto process, spare != nullptr ? std::move(spare) : WorkerProcess::Create());
   std::shared_ptr<Context> context(
       new Context(std::move(name), std::move(device), lease, tally, limits, std::move(process)));
   if (!context->wake_.valid()) return absl::ErrnoToStatus(errno, "Cannot make a context");
@@ -44,16 +55,14 @@ void Context::Live(WorkerOptions options, Done started, absl::FunctionRef<void()
 }
 
 absl::Status Context::Open(WorkerOptions options) {
-  // The cpu device has no UUID, so its worker sees no GPU.
-  GG_RETURN_IF_ERROR(process_->Spawn(record_.device().uuid()));
-  internal::WorkerRequest request;
-  *request.mutable_open()->mutable_device() = record_.device();
-  request.mutable_open()->set_expose_addresses(options.expose_addresses);
-  request.mutable_open()->set_measure_accesses(options.measure_accesses);
-  const Limits& limits = record_.limits();
-  request.mutable_open()->set_compile_time_nanos(absl::ToInt64Nanoseconds(limits.compile_time));
-  request.mutable_open()->set_compile_memory_bytes(limits.compile_memory_bytes);
-  GG_RETURN_IF_ERROR(workspace_->worker.Call(request));
+  // A spare runs already.
+  if (process_->pid() == 0) {
+    // The cpu device has no UUID, so its worker sees no GPU.
+    GG_RETURN_IF_ERROR(process_->Spawn(record_.device().uuid()));
+    internal::WorkerRequest request = OpenRequest(options, record_.limits());
+    *request.mutable_open()->mutable_device() = record_.device();
+    GG_RETURN_IF_ERROR(workspace_->worker.Call(request));
+  }
   record_.SetReady(process_->pid());
   record_.Renew();
   return absl::OkStatus();

@@ -32,6 +32,9 @@ struct WorkerOptions {
   bool measure_accesses = false;
 };
 
+// A worker's first call, but for its device.
+internal::WorkerRequest OpenRequest(WorkerOptions options, const Limits& limits);
+
 // Thread-safe, and no call blocks. Each Done is called exactly once, on any thread.
 class Context {
  public:
@@ -39,9 +42,9 @@ class Context {
   using IsCancelled = absl::AnyInvocable<bool() const>;
   enum class Lease : uint8_t { kRenew, kKeep };
 
-  static absl::StatusOr<std::shared_ptr<Context>> Create(std::string name, v1::Device device,
-                                                         absl::Duration lease, DeviceTally& tally,
-                                                         const Limits& limits);
+  static absl::StatusOr<std::shared_ptr<Context>> Create(
+      std::string name, v1::Device device, absl::Duration lease, DeviceTally& tally,
+      const Limits& limits, std::unique_ptr<WorkerProcess> spare = nullptr);
 
   ContextRecord& record() { return record_; }
   const ContextRecord& record() const { return record_; }

@@ -25,9 +25,14 @@ uint64_t NextSerial() {
 v1::Graph GraphRecord::Describe() const {
   absl::ReleasableMutexLock lock(&mutex_);
   v1::Graph graph = graph_;
+  if (latency_.added() == percentiles_of_) return graph;
   LatencyWindow window = latency_;
   lock.Release();
-  if (!window.empty()) *graph.mutable_latency() = std::move(window).Percentiles();
+  const size_t added = window.added();
+  *graph.mutable_latency() = std::move(window).Percentiles();
+  const absl::MutexLock again(&mutex_);
+  *graph_.mutable_latency() = graph.latency();
+  percentiles_of_ = added;
   return graph;
 }
 

@@ -87,7 +87,9 @@ class GraphRecord {
   void AnswerUpTo(uint64_t revision);
 
   mutable absl::Mutex mutex_;
-  v1::Graph graph_ ABSL_GUARDED_BY(mutex_);
+  // Its latency is that of the first `percentiles_of_` launches.
+  mutable v1::Graph graph_ ABSL_GUARDED_BY(mutex_);
+  mutable size_t percentiles_of_ ABSL_GUARDED_BY(mutex_) = 0;
   absl::Status end_ ABSL_GUARDED_BY(mutex_);
   std::shared_ptr<v1::Snapshot> snapshot_ ABSL_GUARDED_BY(mutex_);
   uint64_t serial_ ABSL_GUARDED_BY(mutex_) = 0;

@@ -6,6 +6,7 @@
 #include "core/base/duration.h"
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
+#include "core/base/spin.h"
 #include "core/base/text.h"
 
 namespace gpugraph {
@@ -69,6 +70,8 @@ absl::Status Launcher::Start(const v1::Launch& launch, v1::LaunchResult& result)
 }
 
 absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result) {
+  const auto expected = absl::ToChronoMicroseconds(Expected(launch));
+  if (expected < kLongestSpin) worker_.Spin(expected * 3 / 2);
   internal::WorkerReply reply;
   const absl::Status status = Receive(reply);
   if (status.ok()) {

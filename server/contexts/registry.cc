@@ -97,8 +97,9 @@ absl::StatusOr<std::shared_ptr<Context>> Registry::Admit(const v1::CreateContext
                 Detail::kRetry, "yes");
   }
   DeviceTally& tally = tallies_.Of(device.id());
-  GG_ASSIGN_OR_RETURN(auto context,
-                      Context::Create(name, std::move(device), lease, tally, limits()));
+  auto spare = request.measure_accesses() ? nullptr : spares_.Take(device);
+  GG_ASSIGN_OR_RETURN(auto context, Context::Create(name, std::move(device), lease, tally, limits(),
+                                                    std::move(spare)));
   context->record().SetOwner(owner);
   if (held != contexts_.end()) Forget(*held->second);
   ++threads_;

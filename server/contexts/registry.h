@@ -11,6 +11,7 @@
 #include "absl/synchronization/mutex.h"
 #include "server/contexts/context.h"
 #include "server/contexts/devices.h"
+#include "server/contexts/spares.h"
 
 namespace gpugraph {
 
@@ -41,6 +42,7 @@ class Registry {
   struct Options {
     bool expose_addresses = false;
     Limits limits;
+    size_t spare_contexts = 0;
     // Told when a device becomes unhealthy, and when it recovers.
     DeviceMonitor::Changed health_observer = [](const v1::Device& /*device*/) {};
     // Told when a context is ready, and when its worker is gone.
@@ -96,6 +98,8 @@ class Registry {
   const Options options_;
   DeviceTallies tallies_;
   Devices devices_{tallies_, limits().canary_interval, options_.health_observer};
+  Spares spares_{devices_, options_.spare_contexts,
+                 OpenRequest({options_.expose_addresses}, limits())};
 
   mutable absl::Mutex mutex_;
   absl::btree_map<std::string, std::shared_ptr<Context>> contexts_ ABSL_GUARDED_BY(mutex_);

@@ -23,6 +23,8 @@ class WorkerLink {
   // The halves of Call. Past the deadline, Receive returns DEADLINE_EXCEEDED, and its caller must
   // end the context.
   absl::Status Send(const internal::WorkerRequest& request);
+  // Stays awake until the reply comes, for at most `time`.
+  void Spin(std::chrono::microseconds time) const { process_.channel().Spin(time); }
   absl::Status Receive(SteadyClock::time_point deadline, internal::WorkerReply& reply);
 
   // Ends the context of a worker whose channel has closed.

@@ -90,6 +90,10 @@ std::variant<DaemonFlags, int> ParseDaemonFlags(int argc, char** argv) {
   AddPeerFlags(app, flags);
   AddArchiveFlags(app, flags);
   AddLimitFlags(app, flags.limits);
+  app.add_option("--spare-contexts", flags.spare_contexts,
+                 "Workers to keep ready on each GPU. Each holds device memory. By default, none")
+      ->check(CLI::Range(0, 16))
+      ->option_text("N");
   app.add_flag("--expose-addresses", flags.expose_addresses,
                "Put the addresses of copies into snapshots");
   app.add_option("--drain-timeout", flags.drain_seconds,

@@ -24,6 +24,7 @@ struct DaemonFlags {
   int64_t archive_retention_seconds = int64_t{30} * 24 * 3600;
   uint64_t archive_limit_bytes = uint64_t{1} << 30;
   Limits limits;
+  size_t spare_contexts = 0;
   bool expose_addresses = false;
   bool exit_with_parent = false;
   bool quiet = false;

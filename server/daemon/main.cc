@@ -82,7 +82,9 @@ absl::Status Serve(const DaemonFlags& flags) {
                             .retention = absl::Seconds(flags.archive_retention_seconds),
                             .limit_bytes = flags.archive_limit_bytes,
                             .log = warn_of_archive}));
-  Registry::Options options{.expose_addresses = flags.expose_addresses, .limits = flags.limits};
+  Registry::Options options{.expose_addresses = flags.expose_addresses,
+                            .limits = flags.limits,
+                            .spare_contexts = flags.spare_contexts};
   options.health_observer = std::bind_front(LogHealth, std::ref(log));
   options.observer = std::bind_front(LogContext, std::ref(log));
   Registry registry(*archive, std::move(options));

@@ -32,7 +32,7 @@ void Pager::First(const GraphRecord::Copy& copy, const v1::GetSnapshotRequest& r
   response.set_not_modified(copy.etag == request.if_none_match());
   if (response.not_modified()) return;
   *response.mutable_page()->mutable_info() = copy.info;
-  const bool more = Fill(*copy.snapshot, copy.serial, {}, request.page_size(), response);
+  const bool more = Fill(copy.snapshot, copy.serial, {}, request.page_size(), response);
 
   const absl::MutexLock lock(&mutex_);
   const SteadyClock::time_point now = SteadyClock::now();
@@ -63,7 +63,7 @@ absl::Status Pager::Next(const v1::GetSnapshotRequest& request, v1::GetSnapshotR
     snapshot = kept->second.snapshot;
     kept->second.last_read = SteadyClock::now();
   }
-  if (Fill(*snapshot, serial, cursor, request.page_size(), response)) return absl::OkStatus();
+  if (Fill(snapshot, serial, cursor, request.page_size(), response)) return absl::OkStatus();
 
   const absl::MutexLock lock(&mutex_);
   const auto kept = kept_.find(serial);
@@ -71,9 +71,12 @@ absl::Status Pager::Next(const v1::GetSnapshotRequest& request, v1::GetSnapshotR
   return absl::OkStatus();
 }
 
-bool Pager::Fill(const v1::Snapshot& snapshot, uint64_t serial, PageCursor cursor,
-                 uint32_t page_size, v1::GetSnapshotResponse& response) {
-  if (!FillPage(snapshot, page_size, cursor, *response.mutable_page())) return false;
+bool Pager::Fill(const std::shared_ptr<const v1::Snapshot>& snapshot, uint64_t serial,
+                 PageCursor cursor, uint32_t page_size, v1::GetSnapshotResponse& response) {
+  if (google::protobuf::Arena* arena = response.GetArena()) {
+    google::protobuf::Arena::Create<std::shared_ptr<const v1::Snapshot>>(arena, snapshot);
+  }
+  if (!FillPage(*snapshot, page_size, cursor, *response.mutable_page())) return false;
   response.set_next_page_token(absl::StrCat(serial, ".", absl::StrJoin(cursor, ".")));
   return true;
 }

@@ -27,8 +27,8 @@ class Pager {
   };
 
   // Returns whether more pages follow.
-  static bool Fill(const v1::Snapshot& snapshot, uint64_t serial, PageCursor cursor,
-                   uint32_t page_size, v1::GetSnapshotResponse& response);
+  static bool Fill(const std::shared_ptr<const v1::Snapshot>& snapshot, uint64_t serial,
+                   PageCursor cursor, uint32_t page_size, v1::GetSnapshotResponse& response);
 
   absl::Mutex mutex_;
   absl::flat_hash_map<uint64_t, Kept> kept_ ABSL_GUARDED_BY(mutex_);

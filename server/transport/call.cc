@@ -32,6 +32,7 @@ void Call::NoteDone() {
 
 void Call::Read(Then then) {
   stream_.Read(&received_, new Then([this, then = std::move(then)](bool ok) mutable {
+    if (on_message_) on_message_();
     if (caller_->revoked) return Finish(caller_->Require(Role::kRead));
     if (!ok || ParseRequest()) then(ok);
   }));

@@ -62,11 +62,13 @@ class Call : public std::enable_shared_from_this<Call> {
   Caller caller_;
   std::string subject_;
   std::chrono::steady_clock::time_point arrival_;
+  // Told on the queue's thread of each message that a stream brings.
+  absl::AnyInvocable<void()> on_message_;
   grpc::ServerContext context_;
   grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
   grpc::ByteBuffer received_;
   std::unique_ptr<google::protobuf::Message> request_;
-  std::unique_ptr<google::protobuf::Message> response_;
+  std::shared_ptr<google::protobuf::Message> response_;
   // From its arrival until Finish.
   std::shared_ptr<Call> self_;
 

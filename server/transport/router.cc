@@ -6,6 +6,8 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "core/base/arena.h"
+#include "core/base/spin.h"
 #include "server/transport/admission.h"
 
 namespace gpugraph {
@@ -107,10 +109,24 @@ void Router::Start() {
   }
   thread_ = std::thread([this] {
     void* tag = nullptr;
-    for (bool ok = false; queue_->Next(&tag, &ok);) {
+    for (bool ok = false; NextEvent(tag, ok);) {
       (*std::unique_ptr<Call::Then>(static_cast<Call::Then*>(tag)))(ok);
     }
   });
+}
+
+// A client that launches mostly launches again at once, and should not have to wake this thread.
+bool Router::NextEvent(void*& tag, bool& ok) {
+  const auto left = awake_until_ - std::chrono::steady_clock::now();
+  auto next = grpc::CompletionQueue::TIMEOUT;
+  if (left.count() > 0 && SpareCores() > 0) {
+    SpinUntil(left, [&] {
+      next = queue_->AsyncNext(&tag, &ok, gpr_inf_past(GPR_CLOCK_MONOTONIC));
+      return next != grpc::CompletionQueue::TIMEOUT;
+    });
+  }
+  if (next == grpc::CompletionQueue::TIMEOUT) return queue_->Next(&tag, &ok);
+  return next == grpc::CompletionQueue::GOT_EVENT;
 }
 
 void Router::Expect(const Route& route, const std::shared_ptr<void>& census) {
@@ -123,7 +139,10 @@ void Router::Expect(const Route& route, const std::shared_ptr<void>& census) {
     Expect(route, call->census_);
   });
   call->request_.reset(route.request->New());
-  call->response_.reset(route.response->New());
+  // A stream reuses its response, which would grow an arena without end.
+  call->response_ = route.method->server_streaming()
+                        ? std::shared_ptr<Message>(route.response->New())
+                        : MakeInArena(*route.response);
   call->context_.AsyncNotifyWhenDone(done);
   const int index = route.method->index();
   if (route.method->client_streaming()) {
@@ -138,7 +157,11 @@ void Router::Expect(const Route& route, const std::shared_ptr<void>& census) {
 void Router::Dispatch(const Route& route, const std::shared_ptr<Call>& call) {
   call->self_ = call;
   call->arrival_ = std::chrono::steady_clock::now();
-  if (route.role == Role::kWrite) ++writes_begun_;
+  if (route.role == Role::kWrite) {
+    ++writes_begun_;
+    call->on_message_ = [this] { awake_until_ = std::chrono::steady_clock::now() + kLongestSpin; };
+    call->on_message_();
+  }
   call->caller_ = Identify(roster_, call->context_);
   if (const absl::Status allowed = call->caller_->Require(route.role); !allowed.ok()) {
     return call->Finish(allowed);

@@ -63,12 +63,16 @@ class Router {
   }
 
   void AddRoute(const Message& request, const Message& response, Handler handler);
+  // False once the queue has shut down.
+  bool NextEvent(void*& tag, bool& ok);
   void Expect(const Route& route, const std::shared_ptr<void>& census);
   void Dispatch(const Route& route, const std::shared_ptr<Call>& call);
 
   const Roster& roster_;
   Log& log_;
   std::atomic<uint64_t> writes_begun_ = 0;
+  // Only its own thread uses this.
+  std::chrono::steady_clock::time_point awake_until_;
   MethodTallies tallies_;
   std::vector<std::unique_ptr<RawService>> services_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;

@@ -11,10 +11,11 @@
 namespace gpugraph::bench {
 
 struct Figure {
-  double ours_us = 0;
-  double floor_us = 0;
+  double ours = 0;
+  double floor = 0;
   // Other measurements that explain it.
   std::map<std::string, double> details;
+  enum Unit : uint8_t { kMicroseconds, kBytes } unit = kMicroseconds;
 };
 
 struct Benchmark {
@@ -29,9 +30,21 @@ struct Benchmark {
 };
 
 std::vector<Benchmark> LaunchBenchmarks();
+std::vector<Benchmark> ContextBenchmarks();
+std::vector<Benchmark> SizeBenchmarks();
+std::vector<Benchmark> BufferBenchmarks();
+std::vector<Benchmark> RecorderBenchmarks();
 std::vector<Benchmark> AnalysisBenchmarks();
 std::vector<Benchmark> FleetBenchmarks();
 
+std::string NeedsGpu(const v1::Device& device);
+inline std::string NeedsNothing(const v1::Device& /*device*/) { return ""; }
+
+double Microseconds(const std::function<void()>& work);
+// The value that this share of them does not exceed.
+double Quantile(std::vector<double> values, double share);
+// The median of what each of `sides` returns, called in turn.
+std::vector<double> MediansOf(int rounds, const std::vector<std::function<double()>>& sides);
 // The median microseconds of each of `sides`, which take turns in blocks of `block` calls.
 std::vector<double> Medians(int rounds, int block, const std::vector<std::function<void()>>& sides);
 

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "core/base/limits.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/process.h"
 
@@ -22,6 +23,22 @@ class SyncEcho final : public v1::GraphService::Service {
   grpc::Status StreamLaunches(grpc::ServerContext* /*call*/,
                               grpc::ServerReaderWriter<Response, Request>* stream) override {
     for (Request request; stream->Read(&request);) stream->Write({});
+    return grpc::Status::OK;
+  }
+
+  grpc::Status WriteBuffer(grpc::ServerContext* /*call*/,
+                           grpc::ServerReader<v1::WriteBufferRequest>* stream,
+                           v1::WriteBufferResponse* /*response*/) override {
+    for (v1::WriteBufferRequest chunk; stream->Read(&chunk);) {
+    }
+    return grpc::Status::OK;
+  }
+
+  grpc::Status ReadBuffer(grpc::ServerContext* /*call*/, const v1::ReadBufferRequest* request,
+                          grpc::ServerWriter<v1::ReadBufferResponse>* stream) override {
+    v1::ReadBufferResponse chunk;
+    chunk.mutable_data()->resize(kChunkBytes);
+    for (uint64_t sent = 0; sent < request->size_bytes(); sent += kChunkBytes) stream->Write(chunk);
     return grpc::Status::OK;
   }
 };
@@ -53,6 +70,13 @@ class CallbackEcho final : public v1::GraphService::CallbackService {
   }
 };
 
+std::shared_ptr<grpc::Channel> EchoChannel(const std::string& address) {
+  // It is dialled before its server listens.
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+}
+
 }  // namespace
 
 int ServeEcho(const std::string& handler, const std::string& address) {
@@ -67,7 +91,8 @@ int ServeEcho(const std::string& handler, const std::string& address) {
 }
 
 Echo::Echo(const std::string& handler)
-    : connection_("unix:" + (folder_.path() / "echo").string(), absl::InfiniteDuration()) {
+    : address_("unix:" + (folder_.path() / "echo").string()),
+      connection_(address_, EchoChannel(address_), absl::InfiniteDuration()) {
   pid_ = Spawn({test::ProgramPath("gpugraph-bench"), kServeEcho, handler, connection_.address()});
   stream_call_.set_wait_for_ready(true);
   stream_ = connection_.stub<client::GraphStub>().StreamLaunches(&stream_call_);
@@ -86,6 +111,29 @@ void Echo::Call() {
 void Echo::CallOnStream() {
   Response response;
   if (!stream_->Write({}) || !stream_->Read(&response)) Must(absl::UnavailableError("No echo."));
+}
+
+void Echo::Send(absl::string_view bytes) {
+  grpc::ClientContext call;
+  v1::WriteBufferResponse response;
+  const auto stream = connection_.stub<client::GraphStub>().WriteBuffer(&call, &response);
+  v1::WriteBufferRequest chunk;
+  for (size_t sent = 0; sent < bytes.size(); sent += kChunkBytes) {
+    chunk.set_data(bytes.data() + sent, kChunkBytes);
+    stream->Write(chunk);
+  }
+  stream->WritesDone();
+  Must(client::FromGrpc(stream->Finish()));
+}
+
+void Echo::Receive(uint64_t size) {
+  grpc::ClientContext call;
+  v1::ReadBufferRequest request;
+  request.set_size_bytes(size);
+  const auto stream = connection_.stub<client::GraphStub>().ReadBuffer(&call, request);
+  for (v1::ReadBufferResponse chunk; stream->Read(&chunk);) {
+  }
+  Must(client::FromGrpc(stream->Finish()));
 }
 
 }  // namespace gpugraph::bench

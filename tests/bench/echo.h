@@ -24,10 +24,14 @@ class Echo {
 
   void Call();
   void CallOnStream();
+  // Streams of whole chunks, which only the "sync" handler serves. It throws the bytes away.
+  void Send(absl::string_view bytes);
+  void Receive(uint64_t size);
 
  private:
   test::TempDir folder_;
   pid_t pid_ = 0;
+  const std::string address_;
   client::Connection connection_;
   grpc::ClientContext stream_call_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::StreamLaunchesRequest, v1::StreamLaunchesResponse>>

@@ -10,15 +10,18 @@
 #include "core/base/text.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/echo.h"
+#include "tests/bench/native.h"
 
 namespace gpugraph::bench {
 namespace {
 
 std::string FigureText(const Benchmark& benchmark, const Figure& figure) {
-  const double ratio = figure.ours_us / figure.floor_us;
-  std::string text =
-      absl::StrFormat("%.3fx  %s against %s (%s)", ratio, TimeText(figure.ours_us * 1e3),
-                      TimeText(figure.floor_us * 1e3), benchmark.against);
+  const double ratio = figure.ours / figure.floor;
+  const auto words = [&](double value) {
+    return figure.unit == Figure::kBytes ? ByteSize(value) : TimeText(value * 1e3);
+  };
+  std::string text = absl::StrFormat("%.3fx  %s against %s (%s)", ratio, words(figure.ours),
+                                     words(figure.floor), benchmark.against);
   if (benchmark.target != 0) {
     absl::StrAppend(&text, ratio <= benchmark.target ? ", within " : ", MISSES ", benchmark.target);
   }
@@ -39,17 +42,18 @@ void RunAll(const std::vector<Benchmark>& benchmarks, bool json) {
   progress << device.id() << ": " << device.name() << " " << device.driver_version() << ", with "
            << Count(cores, "host core") << "\n";
   for (const Benchmark& benchmark : benchmarks) {
-    progress << absl::StrFormat("%-20s", benchmark.name) << std::flush;
+    progress << absl::StrFormat("%-22s", benchmark.name) << std::flush;
     if (const std::string obstacle = benchmark.obstacle(device); !obstacle.empty()) {
       report["skipped"][benchmark.name] = obstacle;
       progress << "skipped: " << obstacle << "\n";
       continue;
     }
     const Figure figure = benchmark.run(client, device);
-    report["ratios"][benchmark.name] = figure.ours_us / figure.floor_us;
+    report["ratios"][benchmark.name] = figure.ours / figure.floor;
     nlohmann::json& raw = report["raw"][benchmark.name] = figure.details;
-    raw["ours_us"] = figure.ours_us;
-    raw["floor_us"] = figure.floor_us;
+    const std::string unit = figure.unit == Figure::kBytes ? "bytes" : "us";
+    raw["ours_" + unit] = figure.ours;
+    raw["floor_" + unit] = figure.floor;
     progress << FigureText(benchmark, figure) << "\n";
   }
   if (json) std::cout << report.dump(2) << "\n";
@@ -57,9 +61,11 @@ void RunAll(const std::vector<Benchmark>& benchmarks, bool json) {
 
 int Main(std::set<std::string> words) {
   const bool json = words.erase("--json") != 0;
-  std::vector<Benchmark> benchmarks = LaunchBenchmarks();
-  std::ranges::copy(AnalysisBenchmarks(), std::back_inserter(benchmarks));
-  std::ranges::copy(FleetBenchmarks(), std::back_inserter(benchmarks));
+  std::vector<Benchmark> benchmarks;
+  for (const auto list : {LaunchBenchmarks, SizeBenchmarks, ContextBenchmarks, BufferBenchmarks,
+                          RecorderBenchmarks, AnalysisBenchmarks, FleetBenchmarks}) {
+    std::ranges::copy(list(), std::back_inserter(benchmarks));
+  }
   std::string names;
   for (const Benchmark& benchmark : benchmarks) absl::StrAppend(&names, " ", benchmark.name);
   if (!words.empty()) {
@@ -84,6 +90,9 @@ int main(int argc, char** argv) {
     return gpugraph::bench::ServeEcho(words[1], words[2]);
   }
   try {
+    if (words.size() == 3 && words[0] == gpugraph::bench::kRunNative) {
+      return gpugraph::bench::RunNative(words[1], words[2]);
+    }
     return gpugraph::bench::Main({words.begin(), words.end()});
   } catch (const std::exception& error) {
     std::cerr << "gpugraph-bench: " << error.what() << "\n";

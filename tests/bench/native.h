@@ -1,7 +1,9 @@
-// The floor of a launch: the driver API in this process.
+// The floor of work on a GPU: the driver API in this process.
 #pragma once
 
-#include <functional>
+#include <atomic>
+#include <cstdint>
+#include <string>
 
 #include "gpugraph/v1/device.pb.h"
 
@@ -13,7 +15,36 @@ inline constexpr char kIdlePtx[] = R"(.version 7.0
 .address_size 64
 .visible .entry idle(.param .u32 value) { ret; })";
 
-// Returns what launches a chain of that kernel and waits for it.
-std::function<void()> NativeLaunch(const v1::Device& device, int nodes);
+// `width` chains of that kernel, side by side.
+class NativeChain {
+ public:
+  NativeChain(const v1::Device& device, int nodes, int width = 1);
+  NativeChain(const NativeChain&) = delete;
+  ~NativeChain();
+
+  void Instantiate();
+  // It instantiates if it must, and waits.
+  void Launch(uint32_t repeat = 1);
+  void DumpVerbosely(const std::string& path);
+
+ private:
+  void* graph_ = nullptr;
+  void* instance_ = nullptr;
+};
+
+// In a file that several processes of native launches map, and so does the one that watches them.
+struct NativeTally {
+  std::atomic<uint64_t> ready;
+  std::atomic<uint64_t> launches;
+  // What the last of them took for cuInit and a context.
+  std::atomic<double> open_us;
+};
+
+NativeTally& MapTally(const std::string& path);
+
+inline constexpr char kRunNative[] = "--run-native";
+
+// The main of such a process, which launches one node until its parent kills it or ends.
+int RunNative(const std::string& uuid, const std::string& tally_path);
 
 }  // namespace gpugraph::bench

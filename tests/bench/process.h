@@ -1,4 +1,4 @@
-// Other programs, run with their output thrown away.
+// Other programs, run with their output in a file or thrown away.
 #pragma once
 
 #include <fcntl.h>
@@ -15,12 +15,13 @@
 
 namespace gpugraph::bench {
 
-inline pid_t Spawn(std::vector<std::string> command) {
+inline pid_t Spawn(std::vector<std::string> command, const std::string& output = "/dev/null") {
   std::vector<char*> arguments(command.size() + 1);
   for (size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, output.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
   pid_t pid = 0;
   const int error = posix_spawnp(&pid, arguments[0], &files, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&files);
