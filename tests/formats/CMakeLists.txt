@@ -1,1 +1,1 @@
-gpugraph_test(formats gpugraph_saved_snapshot gpugraph_test_daemon)
+gpugraph_test(formats gpugraph_recording gpugraph_saved_snapshot gpugraph_test_daemon)

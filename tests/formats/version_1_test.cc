@@ -5,6 +5,7 @@
 
 #include "core/base/file.h"
 #include "core/formats/graph_file/graph_file.h"
+#include "core/formats/recording/recording_file.h"
 #include "core/formats/saved_snapshot/saved_snapshot.h"
 #include "tests/support/daemon/daemon.h"
 #include "tests/support/paths.h"
@@ -45,6 +46,20 @@ TEST(Version1, ASavedSnapshotOpensWhole) {
   EXPECT_EQ(saved.snapshot().nodes_size(), 21);
   EXPECT_EQ(saved.timeline().launches_size(), 2);
   EXPECT_EQ(Differences(SampleMessage<v1::SavedSnapshot>("snapshot.json"), saved), "");
+}
+
+// Of a program whose update was refused.
+TEST(Version1, ARecordingOpensWhole) {
+  ASSERT_OK_AND_ASSIGN(const auto file, ReadRecording(SampleText("recording.jsonl"), "sample"));
+  EXPECT_FALSE(file.cut_short);
+  ASSERT_OK_AND_ASSIGN(const auto first, file.recording.Extract("graph1@1"));
+  ASSERT_OK_AND_ASSIGN(const auto last, file.recording.Extract(""));
+  EXPECT_EQ(first.snapshot().nodes(1).kernel().args(1).scalar().real(), 1);
+  EXPECT_EQ(last.snapshot().nodes(1).kernel().args(1).scalar().real(), 3);
+  EXPECT_EQ(last.snapshot().nodes(1).location().file(), "programs.cu");
+  EXPECT_EQ(last.snapshot().observations().launch_count(), 2);
+  EXPECT_EQ(file.recording.Check().findings(0).code(), "update-failed");
+  EXPECT_EQ(file.recording.processes().at(1).live_instances(), 1);
 }
 
 // It holds an upload of snapshot.json, and the post-mortem of a trail.

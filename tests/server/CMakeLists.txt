@@ -1,4 +1,4 @@
-gpugraph_test(server gpugraph_test_daemon)
+gpugraph_test(server gpugraph_contexts gpugraph_test_daemon)
 add_dependencies(server_test fake_cuda fake_nvml)
 if(GPUGRAPH_HAS_CUDA)
   target_compile_definitions(server_test PRIVATE GPUGRAPH_HAS_CUDA)

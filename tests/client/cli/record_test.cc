@@ -63,6 +63,17 @@ TEST_F(Record, AFullDiskCostsAWarningAndAMistakeRunsNothing) {
   EXPECT_EQ(TextOf(path_), "earlier");
 }
 
+TEST(RunWithAccesses, FindsWhatAKernelLeavesOutOfItsList) {
+  const Outcome on_cpu = Cli({"run", Example("axpy"), "--accesses", "--device", "cpu"});
+  EXPECT_THAT(on_cpu.err, HasSubstr("needs a context on a GPU"));
+  if (!HostHasGpu()) GTEST_SKIP() << "no GPU";
+  const Outcome wrong = Cli({"run", Example("undeclared"), "--accesses"});
+  EXPECT_EQ(wrong.status, 1) << wrong.err;
+  EXPECT_THAT(wrong.out, HasSubstr("`copy` writes y[2:4], which its node does not list"));
+  const Outcome right = Cli({"run", Example("own_kernel"), "--accesses"});
+  EXPECT_THAT(right.out, HasSubstr("Measured 1 kernel of yours.\n\nNo findings.")) << right.err;
+}
+
 struct RecordedCase {
   // A script of tests/data/programs or "native", its case, and then flags.
   std::string words;
@@ -84,7 +95,7 @@ TEST_P(RecordOnGpu, FindsWhatIsWrongAndNothingElse) {
   if (words[0] == "native") {
     command.insert(command.end(), {"--", DataPath("../native_programs").lexically_normal(), words[1]});
   } else {
-    command.insert(command.end(), {"--", "env", "TMPDIR=" + folder_.path().string(), "python3", "-B",
+    command.insert(command.end(), {"--", "env", "TMPDIR=" + folder_.path().string(), "XLA_PYTHON_CLIENT_PREALLOCATE=false", "python3", "-B",
                                    DataPath("programs/" + words[0] + ".py"), words[1]});
   }
   const Outcome run = Cli(command);
