@@ -116,6 +116,7 @@ absl::Status Resources::Read(const std::string& id, uint64_t offset, uint64_t si
   request.mutable_read()->set_offset(offset);
   request.mutable_read()->set_size(size);
   internal::WorkerReply reply;
+  reply.mutable_data()->swap(data);  // so that a stream of chunks reuses one string's memory
   GG_RETURN_IF_ERROR(worker_.Call(request, reply));
   data.swap(*reply.mutable_data());
   return absl::OkStatus();

@@ -1,6 +1,7 @@
 #include "server/rpc/streams.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
@@ -85,19 +86,30 @@ class BufferReader : public std::enable_shared_from_this<BufferReader> {
     if (request.has_size_bytes()) remaining_ = request.size_bytes();
   }
 
-  void Next() {
-    if (call_.IsCancelled()) return call_.Finish(absl::CancelledError());
+  void Fetch() {
     context_->Submit(
         Context::Lease::kKeep, [this](Workspace& workspace) { return Read(workspace.resources); },
-        [self = shared_from_this()](const absl::Status& status) { self->Send(status); });
+        [self = shared_from_this()](const absl::Status& status) {
+          self->fetched_ = status;
+          self->Join();
+        });
   }
 
  private:
-  void Send(const absl::Status& status) {
-    if (!status.ok() || chunk_.data().empty()) return call_.Finish(status);
-    call_.Write([this, self = shared_from_this()](bool ok) {
-      ok&& remaining_ != 0 ? Next() : call_.Finish(ok ? absl::OkStatus() : absl::CancelledError());
+  // The next chunk is fetched while the last is sent. Whichever ends later goes on.
+  void Join() {
+    if (--running_ != 0) return;
+    if (!sent_ || call_.IsCancelled()) return call_.Finish(absl::CancelledError());
+    if (!fetched_.ok() || chunk_.data().empty()) return call_.Finish(fetched_);
+    const bool more = remaining_ != 0;
+    running_ = 2;
+    call_.Write([self = shared_from_this()](bool ok) {
+      self->sent_ = ok;
+      self->Join();
     });
+    if (more) return Fetch();
+    chunk_.clear_data();
+    Join();
   }
 
   absl::Status Read(Resources& resources) {
@@ -115,6 +127,9 @@ class BufferReader : public std::enable_shared_from_this<BufferReader> {
   const std::string id_;
   uint64_t offset_;
   std::optional<uint64_t> remaining_;
+  std::atomic<int> running_ = 1;
+  absl::Status fetched_;
+  bool sent_ = true;
 };
 
 }  // namespace
@@ -128,7 +143,7 @@ void ServeBufferRead(Registry& registry, Call& call, const v1::ReadBufferRequest
                      v1::ReadBufferResponse& chunk) {
   const auto context = IfOwnedBy(call, registry.FindOwner(request.name(), kBuffers));
   if (!context.ok()) return call.Finish(InField("name", context.status()));
-  std::make_shared<BufferReader>(*context, call, request, chunk)->Next();
+  std::make_shared<BufferReader>(*context, call, request, chunk)->Fetch();
 }
 
 void ServeLaunches(Registry& registry, Call& call, const v1::StreamLaunchesRequest& request,

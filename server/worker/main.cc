@@ -1,4 +1,5 @@
 // gpugraph-worker: one context, in a process that a bad kernel may ruin and the daemon may kill.
+#include <malloc.h>
 #include <sys/prctl.h>
 
 #include <csignal>
@@ -47,6 +48,9 @@ int main() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // What a kernel prints must not be lost when the worker is killed.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  // Otherwise each large message would fault its pages in afresh.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   const auto channel = gpugraph::Channel::ForWorker();
   if (!channel.ok()) {
     std::fputs("gpugraph-worker is started by gpugraphd, and does nothing by itself.\n", stderr);

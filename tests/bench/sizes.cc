@@ -14,7 +14,7 @@ v1::GraphSpec Slots(int nodes, int width) {
   client::GraphBuilder slots("slots");
   slots.Add(client::BufferOf<float>("x", width));
   for (int i = 0; i < nodes; ++i) {
-    slots.Add(client::Kernel(absl::StrCat(i), "increment", {absl::StrCat("x[", i % width, "]")}));
+    slots.Add(client::Kernel(absl::StrCat(i), "increment", {client::Range("x", i % width, i % width + 1)}));
   }
   return slots;
 }
