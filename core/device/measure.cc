@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/device/built_graph.h"
+#include "core/device/launch_matcher.h"
 
 namespace gpugraph {
 
@@ -51,13 +52,18 @@ absl::Status BuiltGraph::Measure(const v1::Snapshot& plan, v1::LaunchResult& res
   GG_ASSIGN_OR_RETURN(const std::vector<MeasuredKernel> kernels,
                       graph_->Measure([&] { return Launch(plan, 1, result); }));
   LaunchMatcher matcher(kernels);
+  std::vector<native::Dependency> dependencies;
   for (const v1::SnapshotNode& planned : plan.nodes()) {
-    if (!planned.has_kernel() || planned.kernel().built_in() || planned.disabled()) continue;
+    const native::Handle handle = nodes_.at(planned.id()).handle;
     native::Node node;
-    GG_RETURN_IF_ERROR(graph_->GetNode(nodes_.at(planned.id()).handle, node));
+    GG_RETURN_IF_ERROR(graph_->GetNode(handle, node));
+    GG_RETURN_IF_ERROR(graph_->GetDependencies(handle, dependencies));
+    const auto* kernel = planned.disabled() ? nullptr : std::get_if<native::Kernel>(&node);
+    const MeasuredKernel* seen = matcher.Take(handle, kernel, dependencies);
+    if (kernel == nullptr || planned.kernel().built_in()) continue;
     v1::MeasuredNode& measured = *result.add_measured();
     measured.set_node(planned.name());
-    if (const MeasuredKernel* seen = matcher.Take(std::get<native::Kernel>(node))) {
+    if (seen != nullptr) {
       linker_.NameAccesses(*seen, planned, measured);
     } else {
       measured.set_gap("It was not seen to run.");

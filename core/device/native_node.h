@@ -51,6 +51,19 @@ class Arguments {
   absl::InlinedVector<uint32_t, 6> ends_;
 };
 
+// Calls `visit(argument, byte offset, word)` for each word of a kernel that could hold a pointer.
+template <typename Visit>
+void ForEachWord(const Arguments& arguments, Visit visit) {
+  for (uint32_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].size() % sizeof(uint64_t) != 0) continue;
+    for (uint32_t offset = 0; offset < arguments[i].size(); offset += sizeof(uint64_t)) {
+      uint64_t word = 0;
+      arguments[i].copy(reinterpret_cast<char*>(&word), sizeof(word), offset);
+      visit(i, offset, word);
+    }
+  }
+}
+
 struct Kernel {
   Handle function = 0;
   Dim grid{};

@@ -1,7 +1,7 @@
 #include "core/device/touched.h"
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+#include <algorithm>
+#include <array>
 
 namespace gpugraph {
 namespace {
@@ -22,27 +22,16 @@ v1::AccessMode ModeOfTouch(Touch how) {
   return how == Touch::kWrite ? v1::ACCESS_MODE_WRITE : v1::ACCESS_MODE_READ_WRITE;
 }
 
-std::string KeyOfLaunch(const native::Kernel& kernel) {
-  std::string key = absl::StrCat(kernel.function, " ", absl::StrJoin(kernel.grid, " "), " ",
-                                 absl::StrJoin(kernel.block, " "), " ");
-  for (size_t i = 0; i < kernel.arguments.size(); ++i) absl::StrAppend(&key, kernel.arguments[i]);
-  return key;
-}
-
 }  // namespace
 
-LaunchMatcher::LaunchMatcher(const std::vector<MeasuredKernel>& kernels) {
-  for (auto last = kernels.rbegin(); last != kernels.rend(); ++last) {
-    left_[KeyOfLaunch(last->kernel)].push_back(&*last);
-  }
-}
-
-const MeasuredKernel* LaunchMatcher::Take(const native::Kernel& kernel) {
-  std::vector<const MeasuredKernel*>& equal = left_[KeyOfLaunch(kernel)];
-  if (equal.empty()) return nullptr;
-  const MeasuredKernel* first = equal.back();
-  equal.pop_back();
-  return first;
+bool MeasuredKernel::Touches(uint64_t address) const {
+  return std::ranges::any_of(
+      std::array{Touch::kRead, Touch::kWrite, Touch::kAtomic}, [&](Touch how) {
+        const auto run =
+            std::ranges::upper_bound(runs, std::pair(how, address), {},
+                                     [](const auto& one) { return std::pair(one.how, one.end); });
+        return run != runs.end() && run->how == how && run->begin <= address;
+      });
 }
 
 bool AddMeasuredAccesses(absl::Span<const TouchedRun> runs, const std::string& buffer,

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/types/span.h"
 #include "core/device/native_node.h"
 
@@ -21,23 +20,16 @@ struct TouchedRun {
 };
 
 struct MeasuredKernel {
+  bool Touches(uint64_t address) const;
+
+  // Its function, grid and block.
   native::Kernel kernel;
   // Sorted by `how`, then by address. Those of one kind neither overlap nor abut.
   std::vector<TouchedRun> runs;
   // Whether there was no room to note all that it touched.
   bool overflowed = false;
-};
-
-// An instance runs copies of its graph's nodes, so these are known only by what they launch.
-// Equal launches are paired in order. `kernels` must outlive this.
-class LaunchMatcher {
- public:
-  explicit LaunchMatcher(const std::vector<MeasuredKernel>& kernels);
-  // Null if none is left.
-  const MeasuredKernel* Take(const native::Kernel& kernel);
-
- private:
-  absl::flat_hash_map<std::string, std::vector<const MeasuredKernel*>> left_;
+  // The nearest kernels that it waits for, by their index among those of its launch.
+  std::vector<uint32_t> after;
 };
 
 // Past this many accesses to one buffer by one node, the rest are left out.

@@ -68,7 +68,7 @@ class GraphService {
     ServeBufferWrite(registry_, *call, *chunk, *response);
   }
   void ReadBuffer(Call* call, const v1::ReadBufferRequest* request, v1::ReadBufferResponse* chunk) {
-    ServeBufferRead(registry_, *call, *request, *chunk);
+    ServeBufferRead(registry_, senders_, *call, *request, *chunk);
   }
   void StreamLaunches(Call* call, const v1::StreamLaunchesRequest* request,
                       v1::StreamLaunchesResponse* response) {
@@ -87,6 +87,7 @@ class GraphService {
 
   Registry& registry_;
   Pool& pool_;
+  Pool senders_{2};
   std::atomic<bool> draining_ = false;
 };
 

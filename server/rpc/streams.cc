@@ -76,9 +76,10 @@ class BufferWriter : public std::enable_shared_from_this<BufferWriter> {
 
 class BufferReader : public std::enable_shared_from_this<BufferReader> {
  public:
-  BufferReader(std::shared_ptr<Context> context, Call& call, const v1::ReadBufferRequest& request,
-               v1::ReadBufferResponse& chunk)
+  BufferReader(std::shared_ptr<Context> context, Pool& pool, Call& call,
+               const v1::ReadBufferRequest& request, v1::ReadBufferResponse& chunk)
       : context_(std::move(context)),
+        pool_(pool),
         call_(call),
         chunk_(chunk),
         id_(ShortName(request.name())),
@@ -91,7 +92,8 @@ class BufferReader : public std::enable_shared_from_this<BufferReader> {
         Context::Lease::kKeep, [this](Workspace& workspace) { return Read(workspace.resources); },
         [self = shared_from_this()](const absl::Status& status) {
           self->fetched_ = status;
-          self->Join();
+          // Off the context's thread, which can then fetch during the sending.
+          self->pool_.Post([self] { self->Join(); });
         });
   }
 
@@ -100,34 +102,36 @@ class BufferReader : public std::enable_shared_from_this<BufferReader> {
   void Join() {
     if (--running_ != 0) return;
     if (!sent_ || call_.IsCancelled()) return call_.Finish(absl::CancelledError());
-    if (!fetched_.ok() || chunk_.data().empty()) return call_.Finish(fetched_);
+    if (!fetched_.ok() || next_.empty()) return call_.Finish(fetched_);
+    chunk_.mutable_data()->swap(next_);
+    next_.clear();
     const bool more = remaining_ != 0;
-    running_ = 2;
+    running_ = more ? 2 : 1;
+    if (more) Fetch();
     call_.Write([self = shared_from_this()](bool ok) {
       self->sent_ = ok;
-      self->Join();
+      self->pool_.Post([self] { self->Join(); });
     });
-    if (more) return Fetch();
-    chunk_.clear_data();
-    Join();
   }
 
   absl::Status Read(Resources& resources) {
     GG_ASSIGN_OR_RETURN(const uint64_t wanted, resources.CheckRange(id_, offset_, remaining_));
     const uint64_t size = std::min<uint64_t>(wanted, kChunkBytes);
-    GG_RETURN_IF_ERROR(resources.Read(id_, offset_, size, *chunk_.mutable_data()));
+    GG_RETURN_IF_ERROR(resources.Read(id_, offset_, size, next_));
     offset_ += size;
     remaining_ = wanted - size;
     return absl::OkStatus();
   }
 
   const std::shared_ptr<Context> context_;
+  Pool& pool_;
   Call& call_;
   v1::ReadBufferResponse& chunk_;
   const std::string id_;
   uint64_t offset_;
   std::optional<uint64_t> remaining_;
   std::atomic<int> running_ = 1;
+  std::string next_;
   absl::Status fetched_;
   bool sent_ = true;
 };
@@ -139,11 +143,11 @@ void ServeBufferWrite(Registry& registry, Call& call, const v1::WriteBufferReque
   std::make_shared<BufferWriter>(registry, call, chunk, response)->Next();
 }
 
-void ServeBufferRead(Registry& registry, Call& call, const v1::ReadBufferRequest& request,
-                     v1::ReadBufferResponse& chunk) {
+void ServeBufferRead(Registry& registry, Pool& pool, Call& call,
+                     const v1::ReadBufferRequest& request, v1::ReadBufferResponse& chunk) {
   const auto context = IfOwnedBy(call, registry.FindOwner(request.name(), kBuffers));
   if (!context.ok()) return call.Finish(InField("name", context.status()));
-  std::make_shared<BufferReader>(*context, call, request, chunk)->Fetch();
+  std::make_shared<BufferReader>(*context, pool, call, request, chunk)->Fetch();
 }
 
 void ServeLaunches(Registry& registry, Call& call, const v1::StreamLaunchesRequest& request,

@@ -4,13 +4,14 @@
 #include "gpugraph/v1/graph_service.pb.h"
 #include "server/contexts/registry.h"
 #include "server/transport/call.h"
+#include "server/transport/pool.h"
 
 namespace gpugraph {
 
 void ServeBufferWrite(Registry& registry, Call& call, const v1::WriteBufferRequest& chunk,
                       v1::WriteBufferResponse& response);
-void ServeBufferRead(Registry& registry, Call& call, const v1::ReadBufferRequest& request,
-                     v1::ReadBufferResponse& chunk);
+void ServeBufferRead(Registry& registry, Pool& pool, Call& call,
+                     const v1::ReadBufferRequest& request, v1::ReadBufferResponse& chunk);
 void ServeLaunches(Registry& registry, Call& call, const v1::StreamLaunchesRequest& request,
                    v1::StreamLaunchesResponse& response);
 

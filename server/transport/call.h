@@ -40,7 +40,7 @@ class Call : public std::enable_shared_from_this<Call> {
 
   // Fills the request with the client's next message. One that cannot be parsed ends the call.
   void Read(Then then);
-  // Sends the response as the next message. It may be changed as soon as this returns.
+  // Sends the response as the next message.
   void Write(Then then);
   // Exactly once. Unless the responses stream, success sends the response.
   void Finish(const absl::Status& status);

@@ -14,7 +14,8 @@ v1::GraphSpec Slots(int nodes, int width) {
   client::GraphBuilder slots("slots");
   slots.Add(client::BufferOf<float>("x", width));
   for (int i = 0; i < nodes; ++i) {
-    slots.Add(client::Kernel(absl::StrCat(i), "increment", {client::Range("x", i % width, i % width + 1)}));
+    slots.Add(client::Kernel(absl::StrCat(i), "increment",
+                             {client::Range("x", i % width, i % width + 1)}));
   }
   return slots;
 }

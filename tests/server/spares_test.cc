@@ -1,8 +1,6 @@
 // Workers that are kept ready.
 #include "server/contexts/spares.h"
 
-
-
 #include <set>
 
 #include "server/contexts/context.h"

@@ -49,6 +49,8 @@ void RecordingWriter::Write(v1::RecordingLine line) {
   if (Full() && !was_full) warn_("The recording is large. It now takes only graphs with errors.");
 }
 
-void RecordingWriter::Alert(const v1::Finding& finding) { warn_("A graph seems to hang.\n" + FindingText(finding)); }
+void RecordingWriter::Alert(const v1::Finding& finding) {
+  warn_("A graph seems to hang.\n" + FindingText(finding));
+}
 
 }  // namespace gpugraph::recorder

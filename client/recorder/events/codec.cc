@@ -16,7 +16,7 @@ auto FieldsOf(native::Kernel& k) {
                   k.cluster, k.cluster_policy, k.arguments);
 }
 auto FieldsOf(native::Conditional& c) { return std::tie(c.type, c.condition, c.bodies); }
-auto FieldsOf(MeasuredKernel& m) { return std::tie(m.kernel, m.runs, m.overflowed); }
+auto FieldsOf(MeasuredKernel& m) { return std::tie(m.kernel, m.runs, m.overflowed, m.after); }
 
 // One walk over a value serves both directions.
 template <bool kWriting>

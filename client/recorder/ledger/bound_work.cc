@@ -33,7 +33,7 @@ bool CertainlyPointer(const v1::KernelParameter* parameter, size_t argument_byte
 std::vector<Pointer> Candidates(const BoundWork& work) {
   std::vector<Pointer> found;
   if (const auto* kernel = std::get_if<native::Kernel>(&work.node)) {
-    ForEachWord(kernel->arguments, [&](uint32_t argument, uint32_t offset, uint64_t word) {
+    native::ForEachWord(kernel->arguments, [&](uint32_t argument, uint32_t offset, uint64_t word) {
       found.push_back(
           {word, 1, argument, offset,
            CertainlyPointer(work.Parameter(argument), kernel->arguments[argument].size())});

@@ -51,19 +51,6 @@ struct BoundWork {
   std::string Words() const;
 };
 
-// Calls `visit(argument, byte offset, word)` for each word of a kernel that could hold a pointer.
-template <typename Visit>
-void ForEachWord(const native::Arguments& arguments, Visit visit) {
-  for (uint32_t i = 0; i < arguments.size(); ++i) {
-    if (arguments[i].size() % sizeof(uint64_t) != 0) continue;
-    for (uint32_t offset = 0; offset < arguments[i].size(); offset += sizeof(uint64_t)) {
-      uint64_t word = 0;
-      arguments[i].copy(reinterpret_cast<char*>(&word), sizeof(word), offset);
-      visit(i, offset, word);
-    }
-  }
-}
-
 class Binder {
  public:
   explicit Binder(const ProgramMemory& memory) : memory_(memory) {}

@@ -142,8 +142,9 @@ void Ledger::On(const Faulted& faulted) {
     if (mark != 0 && mark <= instance->graph.nodes.size()) running.push_back(instance.get());
   }
   for (Instance* instance : running) {
-    instance->graph.SetFinding(kFaultKey, FaultAtMark(instance->graph, faulted.marks[instance->mark],
-                                                    error, running.size() == 1, places_));
+    instance->graph.SetFinding(kFaultKey,
+                               FaultAtMark(instance->graph, faulted.marks[instance->mark], error,
+                                           running.size() == 1, places_));
   }
   if (!running.empty()) return;
   Instance* suspect = Find(faulted.suspect);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/btree_map.h"
+#include "core/device/launch_matcher.h"
 
 namespace gpugraph::recorder {
 namespace {
@@ -11,18 +12,13 @@ namespace {
 constexpr size_t kTensorMapBytes = 128;
 constexpr size_t kTensorMapAlignment = 64;
 
-bool Touches(const std::vector<TouchedRun>& runs, uint64_t address) {
-  return std::ranges::any_of(
-      runs, [&](const TouchedRun& run) { return run.begin <= address && address < run.end; });
-}
-
-bool MayUseTensorMaps(const BoundWork& work, const std::vector<TouchedRun>& runs) {
+bool MayUseTensorMaps(const BoundWork& work, const MeasuredKernel& seen) {
   const native::Arguments& arguments = std::get<native::Kernel>(work.node).arguments;
   return std::ranges::any_of(work.pointers, [&](const Pointer& pointer) {
     return arguments[pointer.argument].size() % kTensorMapAlignment == 0 &&
            pointer.byte_offset % kTensorMapAlignment == 0 &&
            pointer.byte_offset + kTensorMapBytes <= arguments[pointer.argument].size() &&
-           !Touches(runs, pointer.address);
+           !seen.Touches(pointer.address);
   });
 }
 
@@ -44,7 +40,7 @@ void SetAccesses(const MeasuredKernel& seen, const AddressSpace& regions, Record
     whole &= AddMeasuredAccesses(runs, "", 0, accesses);
     for (v1::Access& access : accesses) node.measured.push_back({regions.Find(start), access});
   }
-  node.measured_whole = whole && !seen.runs.empty() && !MayUseTensorMaps(node.work, seen.runs);
+  node.measured_whole = whole && !seen.runs.empty() && !MayUseTensorMaps(node.work, seen);
 }
 
 }  // namespace
@@ -52,12 +48,14 @@ void SetAccesses(const MeasuredKernel& seen, const AddressSpace& regions, Record
 void AddMeasurements(const std::vector<MeasuredKernel>& kernels, const AddressSpace& regions,
                      RecordedGraph& graph) {
   LaunchMatcher matcher(kernels);
-  for (RecordedNode& node : graph.nodes) {
+  for (uint32_t index = 0; index < graph.nodes.size(); ++index) {
+    RecordedNode& node = graph.nodes[index];
     node.measured.clear();
     node.measured_whole = false;
-    const auto* kernel = std::get_if<native::Kernel>(&node.work.node);
-    if (kernel == nullptr || node.disabled) continue;
-    if (const MeasuredKernel* seen = matcher.Take(*kernel)) SetAccesses(*seen, regions, node);
+    const auto* kernel = node.disabled ? nullptr : std::get_if<native::Kernel>(&node.work.node);
+    if (const MeasuredKernel* seen = matcher.Take(index, kernel, node.dependencies)) {
+      SetAccesses(*seen, regions, node);
+    }
   }
   graph.measured = true;
   graph.has_news = true;

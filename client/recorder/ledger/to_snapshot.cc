@@ -110,7 +110,7 @@ class SnapshotWriter {
       SetPlainArgument(kernel.arguments[i], kernel.arguments.Word(i), work.Parameter(i),
                        *out.add_args());
     }
-    ForEachWord(kernel.arguments, [&](uint32_t i, uint32_t at, uint64_t word) {
+    native::ForEachWord(kernel.arguments, [&](uint32_t i, uint32_t at, uint64_t word) {
       AddWord(work.PointerAt(i, at), word, at, kernel.arguments[i].size() == sizeof(word),
               *out.mutable_args(i), node);
     });

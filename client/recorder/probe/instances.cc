@@ -54,8 +54,10 @@ void AfterInstantiate(const DriverCall& call, const cuGraphInstantiate_params& p
   if (!given->copy.ok()) return Warn(given->copy.status(), "A graph could not be read.");
   const std::optional<PythonPlace> python = CurrentPythonPlace();
   // torch.compile makes an empty graph only to keep a pool alive.
-  if (given->copy->nodes.empty() && python && python->in_graph_trees) return ReturnMark(given->mark);
-  Instantiated made{.graph = *std::move(given->copy), .mark = given->mark, .site = CurrentSite(python)};
+  if (given->copy->nodes.empty() && python && python->in_graph_trees)
+    return ReturnMark(given->mark);
+  Instantiated made{
+      .graph = *std::move(given->copy), .mark = given->mark, .site = CurrentSite(python)};
   CUdevice device = 0;
   char name[256] = {};
   if (cuda::Driver().cuCtxGetDevice(&device) == CUDA_SUCCESS) {

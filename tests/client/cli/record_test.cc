@@ -93,9 +93,11 @@ TEST_P(RecordOnGpu, FindsWhatIsWrongAndNothingElse) {
   std::vector<std::string> command = {"record", "-o", path_};
   command.insert(command.end(), words.begin() + 2, words.end());
   if (words[0] == "native") {
-    command.insert(command.end(), {"--", DataPath("../native_programs").lexically_normal(), words[1]});
+    command.insert(command.end(),
+                   {"--", DataPath("../native_programs").lexically_normal(), words[1]});
   } else {
-    command.insert(command.end(), {"--", "env", "TMPDIR=" + folder_.path().string(), "XLA_PYTHON_CLIENT_PREALLOCATE=false", "python3", "-B",
+    command.insert(command.end(), {"--", "env", "TMPDIR=" + folder_.path().string(),
+                                   "XLA_PYTHON_CLIENT_PREALLOCATE=false", "python3", "-B",
                                    DataPath("programs/" + words[0] + ".py"), words[1]});
   }
   const Outcome run = Cli(command);
@@ -103,10 +105,12 @@ TEST_P(RecordOnGpu, FindsWhatIsWrongAndNothingElse) {
 
   const std::vector<std::string>& expected = GetParam().codes;
   std::vector<std::string> codes;
-  for (const auto report = Cli({"check", path_, "--json"}).Json(); const auto& one : report.at("findings")) {
+  for (const auto report = Cli({"check", path_, "--json"}).Json();
+       const auto& one : report.at("findings")) {
     const bool listed = std::ranges::count(expected, one["code"].get<std::string>()) != 0;
     // A stale pointer may or may not fault.
-    const bool follows = one["code"] == "fault" && std::ranges::count(expected, "stale-pointer") != 0;
+    const bool follows =
+        one["code"] == "fault" && std::ranges::count(expected, "stale-pointer") != 0;
     if (listed || (one["severity"] == "SEVERITY_ERROR" && !follows)) codes.push_back(one["code"]);
   }
   EXPECT_THAT(codes, testing::UnorderedElementsAreArray(expected)) << run.err;
@@ -121,9 +125,13 @@ TEST_P(RecordOnGpu, FindsWhatIsWrongAndNothingElse) {
 std::vector<RecordedCase> RecordedCases() {
   std::vector<RecordedCase> cases = {
       {"programs late_join --accesses", {"race"}, {"\"width_bytes\": 1048576"}},
-      {"programs freed_input", {"stale-pointer"}, {"error  stale-pointer", "freed at programs.py:"}},
+      {"programs freed_input",
+       {"stale-pointer"},
+       {"error  stale-pointer", "freed at programs.py:"}},
       {"programs recycled_input --pools", {"stale-pointer"}, {"14.0 7.0", "error  stale-pointer"}},
-      {"programs sync_in_capture", {"capture-invalidated"}, {"`cuStreamSynchronize` at programs.py:"}},
+      {"programs sync_in_capture",
+       {"capture-invalidated"},
+       {"`cuStreamSynchronize` at programs.py:"}},
       {"programs sync_from_thread", {"capture-invalidated"}, {"Another thread", "\"meddle\""}},
       {"programs missed_capture", {"missed-capture"}, {"0.0\n", "error  missed-capture"}},
       {"programs bad_index --trail", {"fault"}, {"_1` was running"}},

@@ -53,13 +53,38 @@ std::vector<std::string> FoundAfterMeasuring(std::vector<TouchedRun> a, std::vec
 TEST(RecordedInstance, MeasuredBytesProveARace) {
   const TouchedRun write{kX, kX + 64, Touch::kWrite};
   const TouchedRun atomic{kX, kX + 4, Touch::kAtomic};
-  EXPECT_THAT(FoundAfterMeasuring({write}, {{kX + 63, kX + 99}}), ElementsAre("error race scale_0 copy_1"));
+  EXPECT_THAT(FoundAfterMeasuring({write}, {{kX + 63, kX + 99}}),
+              ElementsAre("error race scale_0 copy_1"));
   EXPECT_THAT(FoundAfterMeasuring({write}, {{kX + 64, kX + 99}}), IsEmpty());
   EXPECT_THAT(FoundAfterMeasuring({atomic}, {atomic}), IsEmpty());
   EXPECT_THAT(FoundAfterMeasuring({atomic}, {write}), ElementsAre("error race scale_0 copy_1"));
   std::vector<TouchedRun> columns[2];
-  for (uint64_t i = 0; i < 1000; ++i) columns[i % 2].push_back({kX + 4 * i, kX + 4 * i + 4, Touch::kWrite});
+  for (uint64_t i = 0; i < 1000; ++i)
+    columns[i % 2].push_back({kX + 4 * i, kX + 4 * i + 4, Touch::kWrite});
   EXPECT_THAT(FoundAfterMeasuring(columns[0], columns[1]), IsEmpty());
+}
+
+TEST(RecordedInstance, EqualLaunchesAreToldApartByEdgesAndAddresses) {
+  Replay program({.accesses = true});
+  program.Allocate(kX, 1);
+  program.BeginCapture();
+  Measured measured{kInstance};
+  // Two chains of two. The launch lists the second chain first, and only roots touch their
+  // argument.
+  for (const uint64_t i : {0, 1, 2, 3}) {
+    const Work work = KernelOf(kScale, {{kX + 100 * i}});
+    program.Add(work, /*branch=*/i % 2 == 0);
+    const uint64_t address = kX + 100 * ((i + 2) % 4) + i % 2;
+    MeasuredKernel& seen = measured.kernels.emplace_back(
+        MeasuredKernel{std::get<native::Kernel>(work.node), {{address, address + 1}}});
+    if (i % 2 == 1) seen.after = {static_cast<uint32_t>(i - 1)};
+  }
+  program.EndCapture();
+  program.Instantiate();
+  program.Send(measured);
+  const v1::Snapshot snapshot = program.Snapshot();
+  for (const int i : {0, 1, 2, 3})
+    EXPECT_EQ(snapshot.nodes(i).accesses(0).offset(), 100 * i + i % 2);
 }
 
 TEST(RecordedInstance, AKernelThatShowedNothingIsNotCalledMeasured) {
@@ -68,7 +93,8 @@ TEST(RecordedInstance, AKernelThatShowedNothingIsNotCalledMeasured) {
   program.Instantiate();
   program.Send(Measured{kInstance});
   EXPECT_EQ(program.Snapshot().nodes(0).access_source(), v1::ACCESS_SOURCE_UNSPECIFIED);
-  EXPECT_THAT(program.Read().Check().DebugString(), HasSubstr("could not be measured in full, such as `scale_0`"));
+  EXPECT_THAT(program.Read().Check().DebugString(),
+              HasSubstr("could not be measured in full, such as `scale_0`"));
 }
 
 TEST(RecordedInstance, ARefusedUpdateComesWithItsDiff) {
@@ -79,7 +105,8 @@ TEST(RecordedInstance, ARefusedUpdateComesWithItsDiff) {
   program.Capture({work, KernelOf(kCopy, {{kX}, {kY}})});
   program.Send(Updated{kInstance, program.graph, "another topology", 60});
   EXPECT_THAT(program.Found(), ElementsAre("warning update-failed copy_1"));
-  EXPECT_THAT(program.First().message(), HasSubstr("at app.py:60 was refused for another topology"));
+  EXPECT_THAT(program.First().message(),
+              HasSubstr("at app.py:60 was refused for another topology"));
   EXPECT_EQ(program.Snapshot().nodes_size(), 1);
 }
 
@@ -88,7 +115,8 @@ TEST(RecordedInstance, ManyUpdatesAndLaunchesLeaveFewLines) {
   program.Capture({KernelOf(kTakesLong, {{0}})});
   program.Instantiate();
   for (uint64_t step = 1; step <= 5000; ++step) {
-    program.Send(NodeUpdated{kInstance, program.graph.nodes[0].handle, false, {KernelOf(kTakesLong, {{step}})}});
+    program.Send(NodeUpdated{
+        kInstance, program.graph.nodes[0].handle, false, {KernelOf(kTakesLong, {{step}})}});
     program.Launch();
     program.Pass(absl::Seconds(1));
   }
@@ -129,7 +157,10 @@ TEST(RecordedInstance, TimingsNameNodesById) {
 struct Looping : Replay {
   explicit Looping(uint32_t mark) : Replay({.trail = mark != kNoMark}) {
     const native::Conditional loop{v1::CONDITIONAL_TYPE_WHILE, 9, {6}};
-    Capture({KernelOf(kScale, {{kX}}), {loop}, KernelOf(kCopy, {{kX}, {kY}}), KernelOf(kScale, {{kY}})});
+    Capture({KernelOf(kScale, {{kX}}),
+             {loop},
+             KernelOf(kCopy, {{kX}, {kY}}),
+             KernelOf(kScale, {{kY}})});
     graph.nodes[2].parent = graph.nodes[3].parent = 2;
     graph.nodes[2].dependencies.clear();
     Instantiate(mark);

@@ -85,7 +85,8 @@ class Replay : public Outlet {
   // As "error race a b", without the notes.
   std::vector<std::string> Found() {
     std::vector<std::string> found;
-    for (const v1::CheckReport report = Read().Check(); const v1::Finding& one : report.findings()) {
+    for (const v1::CheckReport report = Read().Check();
+         const v1::Finding& one : report.findings()) {
       if (one.severity() == v1::SEVERITY_NOTE) continue;
       found.push_back(absl::StrCat(one.severity() == v1::SEVERITY_ERROR ? "error " : "warning ",
                                    one.code(), one.nodes().empty() ? "" : " ",

@@ -10,8 +10,10 @@ using testing::IsEmpty;
 
 // A graph of one node, which names memory that was allocated at line 1.
 struct WithX : Replay {
-  explicit WithX(const Work& work = KernelOf(kScale, {{kX + 16}}), Allocator by = Allocator::kDriver) {
-    if (by == Allocator::kPool || by == Allocator::kGraphPool) Allocate(kX, 9, Allocator::kDriver, 1 << 20);
+  explicit WithX(const Work& work = KernelOf(kScale, {{kX + 16}}),
+                 Allocator by = Allocator::kDriver) {
+    if (by == Allocator::kPool || by == Allocator::kGraphPool)
+      Allocate(kX, 9, Allocator::kDriver, 1 << 20);
     Allocate(kX, 1, by);
     Capture({work});
     Instantiate();
@@ -54,9 +56,11 @@ TEST(StalePointer, AMeasurementSettlesAWordOfAStruct) {
   const Work work = KernelOf(kTakesStruct, {{0, kX}});
   for (const uint64_t touched : {kX, kY}) {
     WithX program(work);
-    program.Send(Measured{kInstance, {{std::get<native::Kernel>(work.node), {{touched, touched + 8}}}}});
-    EXPECT_EQ(program.AfterFree(), touched == kX ? std::vector<std::string>{"error stale-pointer gemm_0"}
-                                                 : std::vector<std::string>{});
+    program.Send(
+        Measured{kInstance, {{std::get<native::Kernel>(work.node), {{touched, touched + 8}}}}});
+    EXPECT_EQ(program.AfterFree(), touched == kX
+                                       ? std::vector<std::string>{"error stale-pointer gemm_0"}
+                                       : std::vector<std::string>{});
   }
 }
 

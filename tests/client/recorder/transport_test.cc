@@ -24,13 +24,15 @@ TEST(EventRing, CarriesMessagesLargerThanItselfAndOutlivesItsWriter) {
   Ring ring;
   const std::vector<std::string> sent = {"first", std::string(RingMemory::kBytes + 5, 'x'), "last"};
   const std::jthread writer([&] {
-    for (const std::string& message : sent) EXPECT_TRUE(ring.writer->Send(message, std::chrono::minutes(1)));
+    for (const std::string& message : sent)
+      EXPECT_TRUE(ring.writer->Send(message, std::chrono::minutes(1)));
     ring.writer.reset();
   });
   std::vector<std::string> received;
   for (bool gone = false; !gone;) {
     gone = ring.reader->WriterHasGone();
-    ASSERT_TRUE(ring.reader->Receive([&](absl::string_view one) { return received.emplace_back(one), true; }));
+    ASSERT_TRUE(ring.reader->Receive(
+        [&](absl::string_view one) { return received.emplace_back(one), true; }));
   }
   EXPECT_TRUE(received == sent);
 }
@@ -103,7 +105,8 @@ TEST(RecordingUploader, KeepsTheArchiveUpToDate) {
     const std::vector<v1::Graph> all = daemon.client->ListGraphs("archive").value();
     return all.size() == 1 && all[0].name() == "archive/app.py-graph1" ? all[0].launch_count() : 0;
   };
-  Uploader uploader([&] { return *daemon.client; }, "app.py", [](const auto& why) { FAIL() << why; });
+  Uploader uploader([&] { return *daemon.client; }, "app.py",
+                    [](const auto& why) { FAIL() << why; });
   uploader.Add(line);
   ASSERT_TRUE(test::Eventually([&] { return launches() == 1; }));
   uploader.Add(line);
@@ -118,7 +121,8 @@ TEST(RecordingUploader, ADeadDaemonCostsOneWarning) {
   v1::RecordingLine line;
   line.mutable_snapshot();
   {
-    Uploader uploader([] { return absl::UnavailableError("Gone."); }, "app", [&](const auto&) { ++warnings; });
+    Uploader uploader([] { return absl::UnavailableError("Gone."); }, "app",
+                      [&](const auto&) { ++warnings; });
     for (const char* graph : {"graph1", "graph2"}) {
       line.set_graph(graph);
       uploader.Add(line);

@@ -1,7 +1,7 @@
 #include "core/device/cuda/meter/meter.h"
 
+#include <algorithm>
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
 #include <utility>
 
@@ -12,6 +12,29 @@
 extern "C" const char gpugraph_patch_fatbin[];
 
 namespace gpugraph::cuda {
+
+namespace {
+
+using KernelIndexes = absl::flat_hash_map<native::Handle, uint32_t>;
+
+// It looks through other kinds of node, but only so far.
+std::vector<uint32_t> KernelsBefore(CUgraphNode node, const KernelIndexes& indexes) {
+  constexpr size_t kMaxNodesBetween = 64;
+  std::vector<uint32_t> before;
+  std::vector<CUgraphNode> between = {node};
+  std::vector<native::Dependency> dependencies;
+  for (size_t i = 0; i < std::min(between.size(), kMaxNodesBetween); ++i) {
+    if (!ReadDependencies(between[i], dependencies).ok()) continue;
+    for (const native::Dependency& dependency : dependencies) {
+      const auto kernel = indexes.find(dependency.node);
+      kernel != indexes.end() ? before.push_back(kernel->second)
+                              : between.push_back(native::FromHandle<CUgraphNode>(dependency.node));
+    }
+  }
+  return before;
+}
+
+}  // namespace
 
 void* sanitizer::OpenLibrary() {
   for (const std::string& folder : {std::string(), ToolkitFolder() + "/compute-sanitizer/",
@@ -53,7 +76,8 @@ void AccessMeter::WatchCall(uint32_t id, bool on) {
 void AccessMeter::Dispatch(void* self, sanitizer::Domain domain, uint32_t id, const void* data) {
   AccessMeter& meter = *static_cast<AccessMeter*>(self);
   if (domain == sanitizer::kDriverDomain) {
-    if (meter.on_call_ != nullptr) meter.on_call_(id, *static_cast<const sanitizer::CallData*>(data));
+    if (meter.on_call_ != nullptr)
+      meter.on_call_(id, *static_cast<const sanitizer::CallData*>(data));
   } else if (domain == sanitizer::kResourceDomain && id == sanitizer::kModuleLoaded) {
     meter.Patch(*static_cast<const sanitizer::ModuleData*>(data));
   } else if (domain == sanitizer::kGraphsDomain && id == sanitizer::kNodeLaunchBegin) {
@@ -84,7 +108,13 @@ void AccessMeter::NoteLaunch(const sanitizer::NodeLaunchData& launch) {
   if (launch.type != CU_GRAPH_NODE_TYPE_KERNEL) return;
   const absl::MutexLock lock(&mutex_);
   if (table_ == 0) return;
-  grids_.push_back({launch.node, launch.grid_id});
+  // Asking the node would crash the driver once the program has destroyed the graph that it copies.
+  const uint32_t* size = launch.dimensions;
+  grids_.push_back({launch.node,
+                    launch.grid_id,
+                    native::ToHandle(launch.function),
+                    {size[0], size[1], size[2]},
+                    {size[3], size[4], size[5]}});
   api_.SetLaunchData(launch.launch_handle, launch.function, launch.stream_handle,
                      native::FromHandle<const void*>(table_));
 }
@@ -112,18 +142,16 @@ absl::StatusOr<std::vector<MeasuredKernel>> AccessMeter::End() {
   GG_CU_OR_RETURN(cuCtxSynchronize);
   GG_CU_OR_RETURN(cuMemsetD8, table + offsetof(meter::Header, enabled), 0, 1);
 
-  NodeReader reader;
+  KernelIndexes indexes;
+  for (uint32_t i = 0; i < grids.size(); ++i) indexes[native::ToHandle(grids[i].node)] = i;
   std::vector<MeasuredKernel> kernels;
   std::vector<uint64_t> ids;
   for (const Grid& grid : grids) {
-    native::Node node;
-    const absl::Status read = reader.Read(grid.node, node);
-    if (getenv("GG_DEBUG"))
-      fprintf(stderr, "grid %p %lu %s %zu\n", grid.node, grid.id, read.ToString().c_str(),
-              node.index());
-    auto* kernel = std::get_if<native::Kernel>(&node);
-    if (!read.ok() || kernel == nullptr) continue;
-    kernels.push_back({std::move(*kernel)});
+    MeasuredKernel& seen = kernels.emplace_back();
+    seen.kernel.function = grid.function;
+    seen.kernel.grid = grid.grid;
+    seen.kernel.block = grid.block;
+    seen.after = KernelsBefore(grid.node, indexes);
     ids.push_back(grid.id);
   }
   GG_RETURN_IF_ERROR(meter::ReadTable(table, ids, kernels));

@@ -30,6 +30,9 @@ class AccessMeter {
   struct Grid {
     CUgraphNode node = nullptr;
     uint64_t id = 0;
+    native::Handle function = 0;
+    native::Dim grid{};
+    native::Dim block{};
   };
 
   explicit AccessMeter(OnCall on_call) : on_call_(on_call) {}

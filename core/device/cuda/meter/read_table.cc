@@ -64,7 +64,6 @@ absl::Status ReadTable(CUdeviceptr table, const std::vector<uint64_t>& grid_ids,
   size_t total = 0;
   std::vector<Chunk> chunks;
   const uint32_t used = std::min(header->chunks_used, kMaxChunks);
-  if (getenv("GG_DEBUG")) fprintf(stderr, "chunks %u\n", used);
   for (uint32_t done = 0; done < used; done += chunks.size()) {
     chunks.resize(std::min(used - done, kChunksAtOnce));
     GG_CU_OR_RETURN(cuMemcpyDtoH, chunks.data(),
@@ -72,8 +71,6 @@ absl::Status ReadTable(CUdeviceptr table, const std::vector<uint64_t>& grid_ids,
                     chunks.size() * sizeof(Chunk));
     for (const Chunk& chunk : chunks) {
       const auto found = by_grid.find(chunk.key >> kGridShift);
-      if (getenv("GG_DEBUG") && used < 100)
-        fprintf(stderr, "chunk of grid %lu\n", chunk.key >> kGridShift);
       if (found == by_grid.end() || found->second == nullptr) continue;
       MeasuredKernel& kernel = *found->second;
       const size_t before = kernel.runs.size();

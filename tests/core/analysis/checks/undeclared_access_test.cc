@@ -25,8 +25,9 @@ TEST(UndeclaredAccess, IsAByteThatNoListedRangeCovers) {
   EXPECT_EQ(UndeclaredIn("name: 'x' mode: ACCESS_MODE_WRITE offset: 64 width_bytes: 128"), "");
   EXPECT_THAT(UndeclaredIn("name: 'x' mode: ACCESS_MODE_WRITE offset: 60 width_bytes: 8"),
               StartsWith("`k` writes bytes 60 to 63 of x"));
-  EXPECT_THAT(UndeclaredIn("name: 'x' mode: ACCESS_MODE_READ width_bytes: 4 rows: 3 row_pitch: 100"),
-              StartsWith("`k` reads bytes 200 to 203 of x"));
+  EXPECT_THAT(
+      UndeclaredIn("name: 'x' mode: ACCESS_MODE_READ width_bytes: 4 rows: 3 row_pitch: 100"),
+      StartsWith("`k` reads bytes 200 to 203 of x"));
   EXPECT_THAT(UndeclaredIn("name: 'y' mode: ACCESS_MODE_READ width_bytes: 4"),
               StartsWith("`k` reads bytes 0 to 3 of y"));
 }
