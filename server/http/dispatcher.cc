@@ -128,10 +128,11 @@ bool Dispatcher::IsOwnHost(absl::string_view header) const {
 absl::Status Dispatcher::Admit(const httplib::Request& request) const {
   if (routes_.open.contains(request.path)) return absl::OkStatus();
   const Roster& roster = access_.roster();
+  const auto* session = static_cast<const SSL*>(request.ssl);  // untyped in current cpp-httplib
   const Caller caller =
       request.has_header("Authorization")
           ? roster.ByAuthorization(request.get_header_value("Authorization"))
-          : roster.ByCommonName(request.ssl == nullptr ? "" : VerifiedCommonName(*request.ssl));
+          : roster.ByCommonName(session == nullptr ? "" : VerifiedCommonName(*session));
   absl::Status allowed = caller->Require(Role::kRead);
   if (!allowed.ok()) {
     log_.Count("refused", {{"method", "HTTP"},

@@ -28,8 +28,13 @@ absl::Status CannotServe(absl::StatusCode code, absl::string_view address, absl:
 
 std::unique_ptr<httplib::Server> NewServer(const ServerTls* tls) {
   if (tls == nullptr) return std::make_unique<httplib::Server>();
-  return std::make_unique<httplib::SSLServer>([tls](SSL_CTX& listener) {
-    tls->Serve(listener);
+  return std::make_unique<httplib::SSLServer>([tls](auto&& listener) {
+    // Current cpp-httplib passes an untyped pointer.
+    if constexpr (requires { tls->Serve(listener); }) {
+      tls->Serve(listener);
+    } else {
+      tls->Serve(*static_cast<SSL_CTX*>(listener));
+    }
     return true;
   });
 }
