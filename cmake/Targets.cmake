@@ -53,7 +53,16 @@ function(gpugraph_library name)
   gpugraph_configure(gpugraph_${name})
 endfunction()
 
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  add_library(gpugraph_tsan OBJECT ${PROJECT_SOURCE_DIR}/tests/tsan/abseil.cc)
+  target_link_libraries(gpugraph_tsan PUBLIC absl::synchronization absl::time)
+  target_link_options(gpugraph_tsan INTERFACE -rdynamic)
+endif()
+
 function(gpugraph_link_portably name)
+  if(TARGET gpugraph_tsan)
+    target_link_libraries(${name} PRIVATE gpugraph_tsan)
+  endif()
   # An old-style RPATH also serves the libraries' own dependencies, which a bundle needs.
   target_link_options(${name} PRIVATE "LINKER:--as-needed,--gc-sections,--disable-new-dtags")
   set_target_properties(${name} PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
