@@ -22,6 +22,9 @@ const gpugraph::test::FuzzTarget* the_target = nullptr;
 
 extern "C" {
 
+// Recording where each block was allocated takes much of the time.
+const char* __asan_default_options() { return "malloc_context_size=2"; }
+
 size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 
 // It takes the target's name off the arguments, and seeds a corpus that does not exist yet.

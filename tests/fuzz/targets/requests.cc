@@ -66,10 +66,10 @@ bool AcceptsRequests(absl::string_view bytes) {
 std::vector<std::string> RequestSeeds() {
   std::mt19937_64 random;
   RandomGraphOptions options = RandomGraphOptions::Everything();
-  options.steps = 4;
-  options.depth = 2;
+  options.depth = 1;
   std::vector<std::string> seeds;
   for (int i = 0; i < 40; ++i) {
+    options.steps = 1 + i % 3;
     FuzzedRequests requests;
     v1::GraphSpec spec = RandomGraph(random, options);
     for (v1::BufferSpec& buffer : *spec.mutable_buffers()) buffer.clear_data();
