@@ -1,6 +1,6 @@
 // Linked into every program of the preset tsan. The distribution's Abseil was built without
-// ThreadSanitizer, which therefore sees none of its locks. These take their place, for gRPC too: each
-// tells the sanitizer, and calls the real one.
+// ThreadSanitizer, which therefore sees none of its locks. These take their place, for gRPC too:
+// each tells the sanitizer, and calls the real one.
 #include <dlfcn.h>
 #include <sanitizer/tsan_interface.h>
 
@@ -129,6 +129,8 @@ bool Notification::WaitForNotificationWithTimeout(Duration timeout) const {
   return mutex_.AwaitWithTimeout(Condition(this, &Notification::HasBeenNotified), timeout);
 }
 
-void Notification::WaitForNotification() const { WaitForNotificationWithTimeout(InfiniteDuration()); }
+void Notification::WaitForNotification() const {
+  WaitForNotificationWithTimeout(InfiniteDuration());
+}
 
 }  // namespace absl

@@ -21,11 +21,13 @@ struct FuzzTarget {
 // Each is defined in the file of its name.
 FuzzTarget DotDumpTarget();
 FuzzTarget GraphFileTarget();
+FuzzTarget RecordingTarget();
 FuzzTarget RequestsTarget();
 
 inline const std::map<std::string, FuzzTarget>& AllFuzzTargets() {
   static const std::map<std::string, FuzzTarget> targets = {{"dot_dump", DotDumpTarget()},
                                                             {"graph_file", GraphFileTarget()},
+                                                            {"recording", RecordingTarget()},
                                                             {"requests", RequestsTarget()}};
   return targets;
 }
