@@ -117,12 +117,13 @@ std::vector<uint32_t> FindAllocations(absl::Span<const AddressUse> uses,
   // What is left comes before every allocation of its address, and belongs to the first. But once
   // the graph frees memory that was allocated elsewhere, an allocation may be reusing that.
   holders.clear();
-  for (auto use = sequence.rbegin(); use != sequence.rend(); ++use) {
-    if (uses[*use].role == AddressUse::kAlloc) {
-      Claim(holders, uses[*use].address, ends[*use], *use);
-    } else if (found[*use] == kNoAllocation) {
-      if (uses[*use].role == AddressUse::kFree) holders.clear();
-      found[*use] = HolderAt(holders, uses[*use].address);
+  for (size_t i = sequence.size(); i-- > 0;) {
+    const auto use = sequence[i];
+    if (uses[use].role == AddressUse::kAlloc) {
+      Claim(holders, uses[use].address, ends[use], use);
+    } else if (found[use] == kNoAllocation) {
+      if (uses[use].role == AddressUse::kFree) holders.clear();
+      found[use] = HolderAt(holders, uses[use].address);
     }
   }
   return found;

@@ -65,8 +65,8 @@ Benchmark EachMode(const std::string& script, const std::string& name) {
 }  // namespace
 
 std::vector<Benchmark> RecorderBenchmarks() {
-  return {Recorded("programs.py", "resnet50", 1.01, 1),
-          Recorded("programs.py", "llama_decode", 1.01, 1),
+  return {Recorded("programs.py", "resnet50", 1.01, 3),
+          Recorded("programs.py", "llama_decode", 1.01, 3),
           Recorded("more_programs.py", "eager", 1.05, 3), EachMode("programs.py", "resnet50"),
           EachMode("more_programs.py", "eager")};
 }

@@ -81,9 +81,10 @@ class Processes {
       const absl::Time now = absl::Now();
       const bool sound = process.ring.Receive([&](absl::string_view bytes) {
         std::optional<Event> event = Decode(bytes);
-        if (event) process.ledger.Apply(*std::move(event), now);
         busy = true;
-        return event.has_value();
+        if (!event) return false;
+        process.ledger.Apply(*std::move(event), now);
+        return true;
       });
       if (!sound) process.ledger.Apply(Warned{"It wrote over the recorder's memory."}, now);
       process.ledger.Tick(process.ring.Marks(), absl::Now());

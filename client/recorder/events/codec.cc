@@ -48,10 +48,15 @@ class Coder {
   bool whole = true;
 
  private:
+  bool StillWholeWith(size_t bytes) {
+    whole = whole && bytes <= unread.size();
+    return whole;
+  }
+
   void CodeBytes(void* data, size_t size) {
     if (kWriting) {
       written.append(static_cast<const char*>(data), size);
-    } else if ((whole = whole && size <= unread.size()) && size > 0) {
+    } else if (StillWholeWith(size) && size > 0) {
       std::memcpy(data, unread.data(), size);
       unread.remove_prefix(size);
     }
@@ -62,7 +67,7 @@ class Coder {
     using Item = typename List::value_type;
     uint32_t size = list.size();
     Code(size);
-    if (!kWriting && !(whole = whole && size <= unread.size())) return;
+    if (!kWriting && !StillWholeWith(size)) return;
     if constexpr (std::is_trivially_copyable_v<Item>) {
       list.resize(size);
       CodeBytes(list.data(), size * sizeof(Item));

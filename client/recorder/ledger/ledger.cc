@@ -103,7 +103,7 @@ void Ledger::On(const Launched& launched) {
   if (instance->publisher.Keeps(graph)) instance->publisher.Publish(graph, now_, /*all=*/true);
 }
 
-void Ledger::On(Timed timed) {
+void Ledger::On(const Timed& timed) {
   Instance* instance = Find(timed.instance);
   if (instance == nullptr) return;
   RecordedGraph& graph = instance->graph;

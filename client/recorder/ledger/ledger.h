@@ -57,7 +57,7 @@ class Ledger {
   void On(NodeUpdated updated);
   void On(const NodeEnabled& enabled);
   void On(const Launched& launched);
-  void On(Timed timed);
+  void On(const Timed& timed);
   void On(const Measured& measured);
   void On(const Faulted& faulted);
   void On(const InstanceDestroyed& destroyed);

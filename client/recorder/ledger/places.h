@@ -21,7 +21,10 @@ class Places {
  public:
   explicit Places(ResolveStack resolve) : resolve_(std::move(resolve)) {}
 
-  void Add(SiteSeen seen) { sites_[seen.id] = {std::move(seen)}; }
+  void Add(SiteSeen seen) {
+    const SiteId id = seen.id;
+    sites_[id] = {std::move(seen)};
+  }
   // Empty if it is not known. Most sites are never asked for, so each is resolved only now.
   v1::SourceLocation Of(SiteId id);
   // " at app.py:12", " in main", or nothing.

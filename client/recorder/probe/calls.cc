@@ -118,7 +118,8 @@ absl::Status Subscribe() {
 void WatchEveryCall(bool on) {
   auto& hooks = TheOnly<Hooks>();
   const std::lock_guard lock(hooks.mutex);
-  if ((on ? hooks.reasons_to_watch_all++ : --hooks.reasons_to_watch_all) != 0) return;
+  hooks.reasons_to_watch_all += on ? 1 : -1;
+  if (hooks.reasons_to_watch_all != (on ? 1 : 0)) return;
   for (uint32_t id = 1; id < kCallIds; ++id) {
     if (!hooks.calls[id].always) hooks.Watch(id, on);
   }

@@ -43,7 +43,8 @@ int PushRange(const char* name) {
 
 int PopRange() {
   OpenRanges& open = open_ranges;
-  if (open.depth > 0 && --open.depth < OpenRanges::kMaxDepth) open.size = open.starts[open.depth];
+  if (open.depth == 0) return kUntracked;
+  if (--open.depth < OpenRanges::kMaxDepth) open.size = open.starts[open.depth];
   return kUntracked;
 }
 

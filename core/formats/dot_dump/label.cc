@@ -108,7 +108,9 @@ void Label::AddRow(absl::Span<const Cell> row) {
 // "{title | {key | key} | {value | value}}", with any number of titles.
 bool Label::AddTable(absl::Span<const Cell> row) {
   const auto group_before = [&](size_t end) {
-    while (end > 0 && !row[--end].opens_group) continue;
+    while (end > 0) {
+      if (row[--end].opens_group) break;
+    }
     return end;
   };
   const size_t values = group_before(row.size());

@@ -156,8 +156,8 @@ class Lister {
       const v1::ArgumentValue& argument = kernel.args(i);
       std::string value = words_.Argument(argument);
       if (argument.has_raw()) {
-        value = absl::StrCat(argument.pointers().empty() ? "" : value + " in ", "bytes ",
-                             absl::BytesToHexString(argument.raw()));
+        value = absl::StrCat(argument.pointers().empty() ? "" : absl::StrCat(value, " in "),
+                             "bytes ", absl::BytesToHexString(argument.raw()));
       }
       if (SizeOf(argument.scalar().type()) != 0)
         value += " as " + TypeName(argument.scalar().type());

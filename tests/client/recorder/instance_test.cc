@@ -32,7 +32,8 @@ TEST(RecordedInstance, ArgumentsAreRegionsOrValuesAndNeverAddresses) {
 }
 
 // Two unordered kernels that touch these runs of one allocation.
-std::vector<std::string> FoundAfterMeasuring(std::vector<TouchedRun> a, std::vector<TouchedRun> b) {
+std::vector<std::string> FoundAfterMeasuring(const std::vector<TouchedRun>& a,
+                                             const std::vector<TouchedRun>& b) {
   Replay program({.accesses = true});
   program.Allocate(kX, 1);
   program.BeginCapture();

@@ -13,6 +13,7 @@ using ::testing::HasSubstr;
 template <typename Ids>
 std::vector<std::string> NamesOf(const v1::Snapshot& graph, const Ids& ids) {
   std::vector<std::string> names;
+  names.reserve(ids.size());
   for (const uint32_t id : ids) names.push_back(graph.nodes(Structure(graph).IndexOf(id)).name());
   return names;
 }
@@ -56,6 +57,7 @@ at best        4.0 us (1.25x), with only the true dependencies
 TEST(Profile, TakesTheMedianAndThe95thPercentile) {
   const v1::Snapshot graph = ForkAndJoin();
   std::vector<std::vector<Timed>> launches;
+  launches.reserve(101);
   for (uint64_t i = 0; i < 101; ++i) launches.push_back({{"quick", 0, 1 + i * 37 % 101}});
   const v1::Profile profile = ComputeProfile(graph, TimelineOf(graph, launches));
   EXPECT_EQ(profile.nodes(0).median_nanos(), 51);
