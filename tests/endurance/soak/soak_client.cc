@@ -152,7 +152,7 @@ class SoakSession {
     saved.set_gpugraph_snapshot_version(1);
     GG_ASSIGN_OR_RETURN(*saved.mutable_snapshot(), graph_.Snapshot());
     // Under one name, so that those of vanished clients cannot pile up: an upload is meant to stay.
-    const absl::Status uploaded = daemon_.UploadSnapshot(std::move(saved), "soak").status();
+    absl::Status uploaded = daemon_.UploadSnapshot(std::move(saved), "soak").status();
     if (!absl::IsAlreadyExists(uploaded)) return uploaded;
     const absl::Status deleted = daemon_.DeleteSnapshot("archive/soak");
     return absl::IsNotFound(deleted) ? absl::OkStatus() : deleted;

@@ -85,8 +85,8 @@ TEST_P(HostFiles, NeitherSourceNorPtxShowsOne) {
   const std::string ptx = ".version 7.0\n.target sm_75\n.address_size 64\n";
   for (const v1::ModuleSpec& module :
        {client::SourceModule("m", "#include " + path),
-        client::PtxModule("m", ptx + "#include " + path),
-        client::PtxModule("m", ptx + ".include " + path),
+        client::PtxModule("m", absl::StrCat(ptx, "#include ", path)),
+        client::PtxModule("m", absl::StrCat(ptx, ".include ", path)),
         client::PtxModule("m", absl::StrCat(ptx, "#line 1 ", path, "junk")),
         client::PtxModule(
             "m", absl::StrCat(ptx, ".file 1 ", path, ".entry k() { .loc 1 1 1\n junk; }"))}) {

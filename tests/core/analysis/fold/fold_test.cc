@@ -89,6 +89,7 @@ TEST(Fold, ParallelSiblings) {
   Sketch sketch;
   const uint32_t start = sketch.Add("s");
   std::vector<uint32_t> ends;
+  ends.reserve(1000);
   for (int i = 0; i < 1000; ++i) ends.push_back(sketch.Chain(i % 7 == 0 ? "c" : "aab", {start}));
   sketch.Add("e", ends);
   EXPECT_EQ(Formula(sketch), "s(c)|143((a)x2b)|857e");

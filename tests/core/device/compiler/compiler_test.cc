@@ -130,7 +130,7 @@ TEST_F(Compiler, StopsAtItsMemoryLimit) {
   limits_.memory_bytes = 256 << 20;
   EXPECT_OK(Compile(kPlainKernel));
   std::string doubled = "x";
-  for (int i = 0; i < 30; ++i) doubled = "TWICE(" + doubled + ")";
+  for (int i = 0; i < 30; ++i) doubled = absl::StrCat("TWICE(", doubled, ")");
   for (const std::string& source : {"#define JOIN(x) x##x\n#define TWICE(x) JOIN(x)\n" + doubled,
                                     std::string("__device__ char big[1 << 30] = {1};")}) {
     EXPECT_THAT(Compile(source), FailsWith(kResourceExhausted, "(--max-compile-memory)")) << log_;
