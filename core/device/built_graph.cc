@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/device/native_parameters.h"
+#include "core/device/plan_change.h"
 
 namespace gpugraph {
 namespace {
@@ -97,7 +98,7 @@ absl::Status BuiltGraph::Instantiate(const v1::Snapshot& plan) {
   absl::Status status = graph_->Instantiate(culprit);
   for (const v1::SnapshotNode& node : plan.nodes()) {
     if (culprit != 0 && HandleOf(node.id()) == culprit) status = AtNode(node, status);
-    if (status.ok() && node.disabled()) {
+    if (status.ok() && IsSwitchedOff(node)) {
       status = AtNode(node, graph_->SetEnabled(HandleOf(node.id()), false));
     }
   }

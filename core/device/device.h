@@ -88,6 +88,7 @@ class DeviceGraph : public DeviceObject, public GraphSource {
   virtual absl::Status UpdateNode(native::Handle handle, const native::Node& node) = 0;
   // Gives the instance all of the graph's parameters, which takes longer and allows more.
   virtual absl::Status UpdateAll() = 0;
+  // For a kernel or a copy.
   virtual absl::Status SetEnabled(native::Handle node, bool enabled) = 0;
   virtual absl::Status Upload() = 0;
 

@@ -117,7 +117,8 @@ absl::StatusOr<native::Node> Linker::Link(const v1::SnapshotNode& planned) {
                             set.element_size(),
                             set.width(),
                             set.height(),
-                            set.pitch()};
+                            set.pitch(),
+                            planned.disabled()};
     }
     case v1::NODE_KIND_EMPTY:
       return native::Empty{};

@@ -99,7 +99,7 @@ absl::Status LiveGraph::ChangeInPlace(const v1::Snapshot& changed, v1::Update& u
   for (const v1::SnapshotNode& node : changed.nodes()) {
     const v1::SnapshotNode& old = Planned(node.id());
     const BuiltGraph::Change change{&node, !SameParameters(old, node),
-                                    old.disabled() != node.disabled()};
+                                    IsSwitchedOff(old) != IsSwitchedOff(node)};
     if (!change.parameters && !change.enabled) continue;
     changes.push_back(change);
     if (update.nodes_size() < kMaxUpdatedNames) update.add_nodes(node.name());

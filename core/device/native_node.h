@@ -98,6 +98,8 @@ struct Memset {
   uint64_t width = 0;
   uint64_t height = 0;
   uint64_t pitch = 0;
+  // A parameter, where other nodes have a switch in the instance: see cuda/disabled_memsets.h.
+  bool disabled = false;
 };
 
 struct Empty {};

@@ -52,6 +52,8 @@ std::optional<std::string> FixedPart(const v1::SnapshotNode& before,
        old_set.pitch() != set.pitch() || old_set.element_size() != set.element_size())) {
     return "shape";
   }
+  // What stands in for a disabled memset has one row.
+  if (set.height() > 1 && before.disabled() != after.disabled()) return "enabled state";
   return std::nullopt;
 }
 
@@ -100,7 +102,8 @@ std::optional<std::string> RebuildReason(const v1::Snapshot& before, const v1::S
 
 bool SameParameters(const v1::SnapshotNode& a, const v1::SnapshotNode& b) {
   return SameBytes(a.kernel(), b.kernel()) && SameBytes(a.memcpy(), b.memcpy()) &&
-         SameBytes(a.memset(), b.memset()) && SameBytes(a.event(), b.event());
+         SameBytes(a.memset(), b.memset()) && SameBytes(a.event(), b.event()) &&
+         (!a.has_memset() || a.disabled() == b.disabled());
 }
 
 }  // namespace gpugraph

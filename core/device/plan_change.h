@@ -14,4 +14,9 @@ std::optional<std::string> RebuildReason(const v1::Snapshot& before, const v1::S
 
 bool SameParameters(const v1::SnapshotNode& a, const v1::SnapshotNode& b);
 
+// Whether the instance must skip it. A memset is disabled by its parameters instead.
+inline bool IsSwitchedOff(const v1::SnapshotNode& node) {
+  return node.disabled() && !node.has_memset();
+}
+
 }  // namespace gpugraph

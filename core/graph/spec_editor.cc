@@ -186,6 +186,8 @@ absl::Status SpecEditor::SetNode(const v1::Node& edit) {
 absl::Status SpecEditor::SetEnabled(const v1::SetEnabled& edit) {
   GG_ASSIGN_OR_RETURN_IN(const Place place, Find(edit.node()), "node");
   if (place.node->disabled() != edit.enabled()) return absl::OkStatus();
+  // To a device this is a memset's new parameters, for which it may have to build the graph again.
+  if (place.node->has_memset()) ChangeStructure();
   OnUndo([this, name = edit.node(), old = place.node->disabled()] {
     places_.at(name).node->set_disabled(old);
   });

@@ -109,6 +109,74 @@ TEST_P(Edits, ADisabledNodeIsSkippedEvenAfterARebuild) {
   EXPECT_THAT(LaunchAndRead(graph, "y"), ElementsAre(4, 4));
 }
 
+// With cuGraphNodeSetEnabled, such launches fault or lose work: docs/driver-faults.md.
+TEST_P(Edits, ADisabledMemsetLeavesTheNodesAfterItAlone) {
+  const client::Graph graph = Build(R"(
+buffers: [{name: x, type: i32, count: 11}]
+nodes:
+  - {name: clear, memset: {buffer: x, value: 0, element_size: 4}, enabled: false}
+  - {name: count, kernel: {function: increment, args: [x]}})");
+  for (int round = 0; round < 50; ++round) ASSERT_OK(graph.Launch({.repeat = 20}));
+  EXPECT_THAT(Read<int32_t>("x"), testing::Each(1000));
+
+  ASSERT_OK_AND_ASSIGN(const v1::Update update, graph.SetEnabled("clear", true));
+  EXPECT_EQ(update.method(), v1::UPDATE_METHOD_IN_PLACE);
+  EXPECT_THAT(update.nodes(), ElementsAre("clear"));
+  ASSERT_OK(graph.Launch({.repeat = 20}));
+  EXPECT_THAT(Read<int32_t>("x"), testing::Each(1));
+  EXPECT_EQ(graph.SetEnabled("clear", false)->method(), v1::UPDATE_METHOD_IN_PLACE);
+  ASSERT_OK(graph.Launch({.repeat = 20}));
+  EXPECT_THAT(Read<int32_t>("x"), testing::Each(21));
+}
+
+TEST_P(Edits, SoDoesADisabledMemsetOfSeveralRows) {
+  const client::Graph graph = Build(R"(
+buffers: [{name: x, type: i32, count: 12}]
+nodes:
+  - name: clear
+    memset: {buffer: x, value: 0, element_size: 4, width: 4, height: 3, pitch: 16}
+    enabled: false
+  - {name: count, kernel: {function: increment, args: [x]}})");
+  for (int round = 0; round < 50; ++round) ASSERT_OK(graph.Launch({.repeat = 20}));
+  EXPECT_THAT(Read<int32_t>("x"), testing::Each(1000));
+  EXPECT_THAT(graph.SetEnabled("clear", true)->reason(), HasSubstr("enabled state"));
+  ASSERT_OK(graph.Launch());
+  EXPECT_THAT(Read<int32_t>("x"), testing::Each(1));
+}
+
+TEST_P(Edits, EveryKindOfMemsetTurnsOnAndOffAndKeepsItsParameters) {
+  const client::Graph graph = Build(R"(
+buffers:
+  - {name: pinned, type: u8, count: 4, memory: host}
+  - {name: grid, type: u8, count: 4}
+  - {name: tmp, type: u8, count: 4, memory: graph}
+  - {name: kept, type: u8, count: 4}
+nodes:
+  - {name: take, alloc: {buffer: tmp}}
+  - {name: reset_pinned, kernel: {function: fill, args: [1, pinned]}}
+  - {name: reset_grid, kernel: {function: fill, args: [1, grid]}}
+  - {name: reset_tmp, kernel: {function: fill, args: [1, tmp]}}
+  - {name: host, memset: {buffer: "pinned[0:2]", value: 7}}
+  - {name: rows, memset: {buffer: "grid[0:3]", value: 7, width: 1, height: 2, pitch: 2}}
+  - {name: lent, memset: {buffer: "tmp[2:4]", value: 7}}
+  - {name: keep, memcpy: {from: tmp, to: kept}}
+  - {name: give, free: {buffer: tmp}})");
+  for (const bool enabled : {true, false, true}) {
+    SCOPED_TRACE(enabled);
+    for (const char* name : {"host", "rows", "lent"}) {
+      const std::string before = graph.Node(name)->memset().DebugString();
+      ASSERT_OK(graph.SetEnabled(name, enabled));
+      EXPECT_EQ(graph.Node(name)->disabled(), !enabled);
+      EXPECT_EQ(graph.Node(name)->memset().DebugString(), before);
+    }
+    ASSERT_OK(graph.Launch({.repeat = 20}));
+    const int set = enabled ? 7 : 1;
+    EXPECT_THAT(Read<uint8_t>("pinned"), ElementsAre(set, set, 1, 1));
+    EXPECT_THAT(Read<uint8_t>("grid"), ElementsAre(set, 1, set, 1));
+    EXPECT_THAT(Read<uint8_t>("kept"), ElementsAre(1, 1, set, set));
+  }
+}
+
 TEST_P(Edits, ABatchAppliesWholeOrNotAtAll) {
   const client::Graph graph = Instantiated();
   EXPECT_THAT(graph.Edit(client::Edits().SetVariable("a", 9).RemoveNode("keep").AddNode(

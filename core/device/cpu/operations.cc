@@ -74,6 +74,7 @@ void FillRows(const native::Memset& set) {
 }
 
 void RunMemset(const native::Memset& set) {
+  if (set.disabled) return;
   if (set.element_size == 1) FillRows<uint8_t>(set);
   if (set.element_size == 2) FillRows<uint16_t>(set);
   if (set.element_size == 4) FillRows<uint32_t>(set);

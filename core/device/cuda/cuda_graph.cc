@@ -4,6 +4,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_set.h"
+#include "core/device/cuda/disabled_memsets.h"
 #include "core/device/cuda/driver/instance_numbers.h"
 #include "core/device/cuda/driver/node_reader.h"
 #include "core/device/cuda/driver/tracer.h"
@@ -49,7 +50,7 @@ class CudaGraph final : public DeviceGraph {
                                          absl::Span<const native::Dependency> dependencies,
                                          native::Node& node) override {
     GG_RETURN_IF_ERROR(Prepare(node));
-    NodeParams params(node, gpu_.context, gpu_.device);
+    NodeParams params = ParamsOf(node);
     OwnedGraph empty_child;
     if (auto* child = std::get_if<native::Child>(&node); child != nullptr && child->body == 0) {
       // Drivers before 12.9 can only clone a child. Its nodes are then added to the clone.
@@ -66,6 +67,7 @@ class CudaGraph final : public DeviceGraph {
     CUgraphNode added = nullptr;
     GG_CU_OR_RETURN(cuGraphAddNode_v2, &added, AsGraph(body), from.data(), data.data(), from.size(),
                     params.get());
+    disabled_memsets_.Remember(native::ToHandle(added), node);
     GG_RETURN_IF_ERROR(FinishAdding(added, *params.get(), node));
     return native::ToHandle(added);
   }
@@ -73,13 +75,16 @@ class CudaGraph final : public DeviceGraph {
   absl::Status SetNode(native::Handle handle, const native::Node& node) override {
     GG_RETURN_IF_ERROR(Prepare(node));
     reader_.ForgetFunctions();
-    NodeParams params(node, gpu_.context, gpu_.device);
-    return GG_CU(cuGraphNodeSetParams, AsNode(handle), params.get());
+    NodeParams params = ParamsOf(node);
+    GG_CU_OR_RETURN(cuGraphNodeSetParams, AsNode(handle), params.get());
+    disabled_memsets_.Remember(handle, node);
+    return absl::OkStatus();
   }
 
   absl::Status GetNode(native::Handle handle, native::Node& node) const override {
     GG_RETURN_IF_ERROR(reader_.Read(AsNode(handle), node));
     if (std::holds_alternative<native::Conditional>(node)) node = conditionals_.at(handle);
+    disabled_memsets_.Recall(handle, node);
     return absl::OkStatus();
   }
 
@@ -126,7 +131,7 @@ class CudaGraph final : public DeviceGraph {
   }
 
   absl::Status UpdateNode(native::Handle handle, const native::Node& node) override {
-    NodeParams params(node, gpu_.context, gpu_.device);
+    NodeParams params = ParamsOf(node);
     return GG_CU(cuGraphExecNodeSetParams, instance_.get(), AsNode(handle), params.get());
   }
 
@@ -207,7 +212,12 @@ class CudaGraph final : public DeviceGraph {
     return With(With(status, Detail::kCudaError, name), Detail::kReason, kKernelFault);
   }
 
-  absl::Status Prepare(const native::Node& node) const {
+  NodeParams ParamsOf(const native::Node& node) const {
+    return {disabled_memsets_.ForDriver(node), gpu_.context, gpu_.device};
+  }
+
+  absl::Status Prepare(const native::Node& node) {
+    GG_RETURN_IF_ERROR(disabled_memsets_.Prepare(node));
     const auto* kernel = std::get_if<native::Kernel>(&node);
     return kernel == nullptr ? absl::OkStatus()
                              : AllowLaunch(*kernel, gpu_.description.capabilities());
@@ -237,6 +247,7 @@ class CudaGraph final : public DeviceGraph {
   }
 
   const GpuContext& gpu_;
+  DisabledMemsets disabled_memsets_;
   OwnedGraph graph_;
   absl::flat_hash_map<native::Handle, OwnedGraph> loose_bodies_;
   // CUDA 13.0 has no call that returns a conditional node's parameters.

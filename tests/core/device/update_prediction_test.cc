@@ -30,7 +30,10 @@ absl::StatusOr<OnGpu> BuildOnGpu(const v1::GraphSpec& spec, Catalog& catalog,
   v1::Snapshot plan;
   OnGpu result;
   GG_ASSIGN_OR_RETURN(const auto blueprint, BlueprintOf(catalog, spec, plan));
-  GG_ASSIGN_OR_RETURN(result.built, BuiltGraph::Build(inventory, plan));
+  // The prediction is for graphs as a CUDA program makes them, with no stand-ins for memsets.
+  v1::Snapshot all_enabled = plan;
+  for (v1::SnapshotNode& node : *all_enabled.mutable_nodes()) node.set_disabled(false);
+  GG_ASSIGN_OR_RETURN(result.built, BuiltGraph::Build(inventory, all_enabled));
   GG_ASSIGN_OR_RETURN(const ReadGraph read,
                       result.built->ReadBack(plan, /*expose_addresses=*/false));
   result.snapshot.ParseFromString(read.snapshot);
