@@ -175,6 +175,11 @@ GraphRecord::Copy GraphRecord::Latest() const {
   return copy;
 }
 
+v1::Summary GraphRecord::LatestSummary() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  return summary_;
+}
+
 void GraphRecord::ReadSummary(const std::string& if_none_match,
                               v1::GetSummaryResponse& response) const {
   *response.mutable_graph() = Describe();

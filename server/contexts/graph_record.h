@@ -72,6 +72,7 @@ class GraphRecord {
 
   // These need a snapshot: see WhenAt.
   Copy Latest() const;
+  v1::Summary LatestSummary() const;
   // The response is only for sending: see AddSerializedField.
   void ReadSummary(const std::string& if_none_match, v1::GetSummaryResponse& response) const;
   // It blocks while it checks a snapshot for the first time.

@@ -8,6 +8,7 @@
 #include "core/base/resource_name.h"
 #include "core/base/spin.h"
 #include "core/base/text.h"
+#include "server/contexts/fault_message.h"
 
 namespace gpugraph {
 namespace {
@@ -156,18 +157,11 @@ absl::Status Launcher::Receive(internal::WorkerReply& reply) {
 
 absl::Status Launcher::EndContext(const absl::Status& failure, v1::Fault fault) {
   const bool faulted = DetailOf(failure, Detail::kReason) == kKernelFault;
-  const std::string graph = Quote(running_->id);
-  std::string message = fault.node().empty() ? absl::StrCat("A node of ", graph)
-                                             : absl::StrCat(Quote(fault.node()), " in ", graph);
-  if (faulted) {
-    absl::StrAppend(&message, " faulted: ", failure.message(), ".");
-  } else {
-    absl::StrAppend(&message, " was still running after the launch's timeout of ",
-                    absl::FormatDuration(timeout_), ".");
-  }
-  if (fault.node().empty()) {
-    absl::StrAppend(&message, " To learn which, launch it with a trail: `gpugraph run --trail`.");
-  }
+  const std::string message = FaultMessage(failure, {.graph = running_->id,
+                                                     .summary = running_->record->LatestSummary(),
+                                                     .device = record_.device().kind(),
+                                                     .timeout = timeout_,
+                                                     .node = fault.node()});
   absl::Status status = WithMessage(failure, message + " Its context has ended.");
   if (!fault.node().empty()) status = With(status, Detail::kNode, fault.node());
   fault.set_graph(ChildName(record_.name(), kGraphs, running_->id));
