@@ -33,8 +33,8 @@ foreach(export IN ITEMS client graph_file)
 endforeach()
 
 install(DIRECTORY client/cpp DESTINATION ${include_dir}/client COMPONENT client
-  FILES_MATCHING PATTERN *.h)
-install(DIRECTORY core/base DESTINATION ${include_dir}/core COMPONENT client
+  FILES_MATCHING PATTERN *.h PATTERN internal EXCLUDE)
+install(DIRECTORY core/base core/remote DESTINATION ${include_dir}/core COMPONENT client
   FILES_MATCHING PATTERN *.h)
 install(FILES core/formats/graph_file/graph_file.h
   DESTINATION ${include_dir}/core/formats/graph_file COMPONENT client)

@@ -1,5 +1,7 @@
 add_subdirectory(channel)
 add_subdirectory(worker)
+add_subdirectory(records)
+add_subdirectory(devices)
 add_subdirectory(contexts)
 add_subdirectory(store)
 add_subdirectory(log)

@@ -10,6 +10,7 @@ gpugraph_program(gpugraph
   gpugraph_graph_file
   gpugraph_outline
   gpugraph_picture
+  gpugraph_plan
   gpugraph_profile
   gpugraph_saved_snapshot
   gpugraph_snapshot

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/command_line.h"
+#include "client/cli/input/command_line.h"
 #include "client/cli/interrupt.h"
 
 int main(int argc, char** argv) {

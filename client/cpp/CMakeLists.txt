@@ -1,1 +1,1 @@
-gpugraph_library(client PUBLIC gpugraph_base gpugraph_stubs PRIVATE gpugraph_device)
+gpugraph_library(client PUBLIC gpugraph_remote)

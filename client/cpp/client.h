@@ -10,9 +10,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "client/cpp/connection.h"
+#include "core/remote/connection.h"
 #include "client/cpp/context.h"
-#include "client/cpp/credentials.h"
+#include "core/remote/credentials.h"
 #include "client/cpp/graph_builder.h"
 #include "client/cpp/watch.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/connection.h"
+#include "core/remote/connection.h"
 
 namespace gpugraph::client {
 

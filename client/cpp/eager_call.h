@@ -1,7 +1,7 @@
 // A unary call whose thread stays awake for a reply that is due soon, as CUDA's own waits do.
 #pragma once
 
-#include "client/cpp/call_queue.h"
+#include "core/remote/call_queue.h"
 #include "core/base/spin.h"
 
 namespace gpugraph::client {

@@ -10,7 +10,7 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
 #include "absl/synchronization/mutex.h"
-#include "client/cpp/connection.h"
+#include "core/remote/connection.h"
 
 namespace gpugraph::client {
 

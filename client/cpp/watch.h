@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/connection.h"
+#include "core/remote/connection.h"
 
 namespace gpugraph::client {
 

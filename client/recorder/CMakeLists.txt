@@ -1,5 +1,4 @@
-add_subdirectory(events)
-add_subdirectory(ledger)
+add_subdirectory(ring)
 add_subdirectory(collector)
 if(GPUGRAPH_HAS_CUDA)
   add_subdirectory(probe)

@@ -1,4 +1,4 @@
-gpugraph_library(device PUBLIC gpugraph_graph Threads::Threads PRIVATE gpugraph_snapshot)
+gpugraph_library(device PUBLIC gpugraph_native gpugraph_plan Threads::Threads PRIVATE gpugraph_snapshot)
 add_subdirectory(cpu)
 add_subdirectory(nvml)
 if(GPUGRAPH_HAS_CUDA)

@@ -5,7 +5,7 @@
 #include "core/base/duration.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/device/native_parameters.h"
+#include "core/native/native_parameters.h"
 #include "core/device/plan_change.h"
 
 namespace gpugraph {

@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/device/linker.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 #include "gpugraph/v1/launch.pb.h"
 #include "gpugraph/v1/profile.pb.h"
 

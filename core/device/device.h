@@ -11,10 +11,11 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
-#include "core/device/native_node.h"
-#include "core/device/touched.h"
+#include "core/native/native_node.h"
+#include "core/native/touched.h"
 #include "gpugraph/v1/resources.pb.h"
 #include "gpugraph/v1/spec.pb.h"
+#include "core/native/timed_runs.h"
 
 namespace gpugraph {
 
@@ -41,16 +42,6 @@ struct LoadedModule {
   // One for each of the described kernels.
   std::vector<native::Handle> functions;
 };
-
-// One timed run of a node, on a clock of the device's own.
-struct DeviceRun {
-  native::Handle node = 0;
-  uint64_t start_nanos = 0;
-  uint64_t end_nanos = 0;
-};
-
-// Refuses a profile that has timed more runs than kMaxTimedRuns.
-absl::Status CheckTimedRuns(size_t runs);
 
 // What it takes to walk a graph and its bodies.
 class GraphSource {

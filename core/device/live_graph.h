@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/device/built_graph.h"
-#include "core/graph/plan_kind.h"
+#include "core/plan/plan_kind.h"
 
 namespace gpugraph {
 

@@ -4,7 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/device/built_graph.h"
-#include "core/device/launch_matcher.h"
+#include "core/native/launch_matcher.h"
 
 namespace gpugraph {
 

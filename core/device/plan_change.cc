@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/text.h"
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 
 namespace gpugraph {
 namespace {

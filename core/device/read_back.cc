@@ -7,7 +7,7 @@
 #include "core/base/arena.h"
 #include "core/base/error.h"
 #include "core/device/built_graph.h"
-#include "core/device/native_parameters.h"
+#include "core/native/native_parameters.h"
 #include "core/snapshot/packed_snapshot.h"
 #include "core/snapshot/summary.h"
 

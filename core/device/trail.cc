@@ -5,7 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/device/built_graph.h"
-#include "core/graph/serial_plan.h"
+#include "core/plan/serial_plan.h"
 
 namespace gpugraph {
 

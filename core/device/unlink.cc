@@ -3,7 +3,7 @@
 
 #include "core/base/data_type.h"
 #include "core/device/linker.h"
-#include "core/device/native_parameters.h"
+#include "core/native/native_parameters.h"
 
 namespace gpugraph {
 namespace {

@@ -1,1 +1,1 @@
-gpugraph_library(snapshot PUBLIC gpugraph_graph)
+gpugraph_library(snapshot PUBLIC gpugraph_model)

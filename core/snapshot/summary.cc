@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 
 namespace gpugraph {
 namespace {

@@ -1,3 +1,1 @@
-gpugraph_library(contexts
-  PUBLIC gpugraph_channel gpugraph_snapshot absl::any_invocable
-  PRIVATE gpugraph_checks gpugraph_cpu_device gpugraph_nvml)
+gpugraph_library(contexts PUBLIC gpugraph_devices gpugraph_plan)

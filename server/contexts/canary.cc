@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
+#include "server/contexts/context.h"
 
 namespace gpugraph {
 namespace {
@@ -50,13 +51,12 @@ absl::Status RunCanaryGraph(Workspace& workspace) {
   return absl::DataLossError("It ran, and gave a wrong result.");
 }
 
-}  // namespace
+class ContextCanary final : public Canary {
+ public:
+  explicit ContextCanary(const v1::Device& device)
+      : context_(Context::Create(ContextName(kCanaryId), device, limits_.call_time, tally_, limits_)) {}
 
-Canary::Canary(v1::Device device)
-    : context_(Context::Create(ContextName(kCanaryId), std::move(device), limits_.call_time, tally_,
-                               limits_)) {}
-
-void Canary::Run(absl::FunctionRef<void(const absl::Status&)> report) {
+  void Run(absl::FunctionRef<void(const absl::Status&)> report) override {
   if (!context_.ok()) return report(context_.status());
   Context& context = **context_;
   const auto finish = [&](const absl::Status& outcome) {
@@ -72,8 +72,21 @@ void Canary::Run(absl::FunctionRef<void(const absl::Status&)> report) {
   context.Live({}, started, /*ended=*/[] {});
 }
 
-void Canary::Abort() {
+void Abort() override {
   if (context_.ok()) (*context_)->End(v1::CONTEXT_STATE_DELETED, "It was deleted.");
+}
+
+ private:
+  // Its own, so that it shows in no one's figures and is bound by no one's quota.
+  DeviceTally tally_;
+  const Limits limits_ = {.call_time = absl::Minutes(1)};
+  const absl::StatusOr<std::shared_ptr<Context>> context_;
+};
+
+}  // namespace
+
+std::shared_ptr<Canary> NewCanary(const v1::Device& device) {
+  return std::make_shared<ContextCanary>(device);
 }
 
 }  // namespace gpugraph

@@ -7,7 +7,7 @@
 #include "absl/functional/any_invocable.h"
 #include "absl/synchronization/mutex.h"
 #include "core/base/descriptor.h"
-#include "server/contexts/launcher.h"
+#include "server/contexts/workspace/launcher.h"
 
 namespace gpugraph {
 

@@ -9,8 +9,8 @@
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
-#include "server/contexts/graph_filter.h"
-#include "server/contexts/random_id.h"
+#include "server/records/graph_filter.h"
+#include "server/records/random_id.h"
 
 namespace gpugraph {
 namespace {

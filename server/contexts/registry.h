@@ -10,8 +10,9 @@
 #include "absl/container/btree_map.h"
 #include "absl/synchronization/mutex.h"
 #include "server/contexts/context.h"
-#include "server/contexts/devices.h"
-#include "server/contexts/spares.h"
+#include "server/devices/devices.h"
+#include "server/devices/spares.h"
+#include "server/contexts/canary.h"
 
 namespace gpugraph {
 
@@ -97,7 +98,7 @@ class Registry {
   ArchivedGraphs& archive_;
   const Options options_;
   DeviceTallies tallies_;
-  Devices devices_{tallies_, limits().canary_interval, options_.health_observer};
+  Devices devices_{tallies_, {NewCanary, limits().canary_interval, options_.health_observer}};
   Spares spares_{devices_, options_.spare_contexts,
                  OpenRequest({options_.expose_addresses}, limits())};
 

@@ -7,9 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "client/cpp/credentials.h"
+#include "core/remote/credentials.h"
 #include "server/access/access.h"
-#include "server/contexts/limits.h"
+#include "server/records/limits.h"
 
 namespace gpugraph {
 

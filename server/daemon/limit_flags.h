@@ -1,7 +1,7 @@
 // The flags that set the daemon's limits.
 #pragma once
 
-#include "server/contexts/limits.h"
+#include "server/records/limits.h"
 
 namespace CLI {
 class App;

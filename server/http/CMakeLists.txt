@@ -1,9 +1,8 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 gpugraph_library(http
-  PUBLIC gpugraph_access gpugraph_contexts
+  PUBLIC gpugraph_access gpugraph_contexts gpugraph_remote
   PRIVATE
     gpugraph_checks
-    gpugraph_client
     gpugraph_dashboard
     gpugraph_diff
     gpugraph_dot_dump

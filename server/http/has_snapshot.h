@@ -4,7 +4,7 @@
 #include <atomic>
 #include <memory>
 
-#include "server/contexts/graph_record.h"
+#include "server/records/graph_record.h"
 
 namespace gpugraph::http {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/synchronization/mutex.h"
-#include "client/cpp/fleet.h"
+#include "core/remote/fleet.h"
 #include "core/base/error.h"
 #include "server/http/json.h"
 #include "server/http/routes.h"

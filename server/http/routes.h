@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/credentials.h"
+#include "core/remote/credentials.h"
 #include "server/contexts/registry.h"
 #include "server/http/exchange.h"
 

@@ -10,7 +10,7 @@
 #include "core/analysis/profile/profile.h"
 #include "core/base/text.h"
 #include "core/formats/outline/node_text.h"
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 #include "core/snapshot/summary.h"
 #include "server/http/json.h"
 

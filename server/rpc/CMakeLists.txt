@@ -1,6 +1,6 @@
 gpugraph_library(rpc
   PUBLIC gpugraph_contexts gpugraph_store gpugraph_transport
-  PRIVATE gpugraph_device gpugraph_diff gpugraph_profile gRPC::grpc++_reflection)
+  PRIVATE gpugraph_diff gpugraph_profile gpugraph_selection gRPC::grpc++_reflection)
 
 add_custom_command(OUTPUT health.pb.cc health.pb.h DEPENDS health.proto
   COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=. health.proto)

@@ -1,9 +1,9 @@
 // The handlers of DeviceService.
 #pragma once
 
-#include "core/device/selection.h"
+#include "core/selection/selection.h"
 #include "gpugraph/v1/device_service.pb.h"
-#include "server/contexts/devices.h"
+#include "server/devices/devices.h"
 #include "server/transport/pool.h"
 #include "server/transport/router.h"
 

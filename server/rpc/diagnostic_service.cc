@@ -3,7 +3,7 @@
 #include "core/analysis/diff/diff.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "server/contexts/list_page.h"
+#include "server/records/list_page.h"
 #include "server/rpc/profile_reply.h"
 
 namespace gpugraph {

@@ -7,7 +7,7 @@
 #include "absl/synchronization/mutex.h"
 #include "core/snapshot/pages.h"
 #include "server/channel/channel.h"
-#include "server/contexts/graph_record.h"
+#include "server/records/graph_record.h"
 
 namespace gpugraph {
 

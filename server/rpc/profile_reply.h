@@ -3,7 +3,7 @@
 
 #include "core/analysis/profile/profile.h"
 #include "core/base/text.h"
-#include "server/contexts/graph_record.h"
+#include "server/records/graph_record.h"
 
 namespace gpugraph {
 

@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "server/contexts/graph_filter.h"
+#include "server/records/graph_filter.h"
 
 namespace gpugraph {
 namespace {

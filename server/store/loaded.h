@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/base/limits.h"
-#include "server/contexts/graph_record.h"
+#include "server/records/graph_record.h"
 #include "server/store/entries.h"
 
 namespace gpugraph::store {

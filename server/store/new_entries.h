@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "server/contexts/context_record.h"
+#include "server/records/context_record.h"
 #include "server/store/archive_file.h"
 
 namespace gpugraph::store {

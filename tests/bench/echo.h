@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "client/cpp/connection.h"
+#include "core/remote/connection.h"
 #include "tests/support/paths.h"
 
 namespace gpugraph::bench {

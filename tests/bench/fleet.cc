@@ -1,5 +1,5 @@
 // One query of 50 daemons, of which five are dead and one is frozen, against its deadline.
-#include "client/cpp/fleet.h"
+#include "core/remote/fleet.h"
 
 #include <csignal>
 

@@ -12,4 +12,5 @@ cmake -S "$repository/examples/axpy" -B . -G Ninja --no-warn-unused-cli "${absen
   -DGPUGRAPH_REPOSITORY=unused -DFETCHCONTENT_SOURCE_DIR_GPUGRAPH="$repository"
 ninja -t commands all >plan
 grep -q libgpugraph_client.a plan || fail "it does not build the client"
-! grep -E 'gpugraph-build/(server|client/cli|core/device/cuda|tests)/' plan || fail "it builds too much"
+! grep -E 'gpugraph-build/(server|client/cli|core/(device|model|plan)|tests)/' plan ||
+  fail "it builds too much"

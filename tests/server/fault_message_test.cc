@@ -1,4 +1,4 @@
-#include "server/contexts/fault_message.h"
+#include "server/contexts/workspace/fault_message.h"
 
 #include "absl/strings/match.h"
 #include "core/snapshot/summary.h"

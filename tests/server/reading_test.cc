@@ -2,7 +2,7 @@
 #include <future>
 
 #include "core/base/duration.h"
-#include "server/contexts/latency.h"
+#include "server/records/latency.h"
 #include "tests/support/daemon/daemon.h"
 
 namespace gpugraph::test {

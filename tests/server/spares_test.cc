@@ -1,5 +1,5 @@
 // Workers that are kept ready.
-#include "server/contexts/spares.h"
+#include "server/devices/spares.h"
 
 #include <set>
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_set.h"
-#include "core/graph/spec_walk.h"
+#include "core/plan/spec_walk.h"
 #include "tests/support/random_graph_work.h"
 
 namespace gpugraph::test {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 #include "gpugraph/v1/snapshot.pb.h"
 
 namespace gpugraph::test {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "client/recorder/collector/uploader.h"
-#include "client/recorder/ledger/ledger.h"
+#include "core/recording/ledger.h"
 #include "core/base/descriptor.h"
 #include "core/formats/recording/recording.h"
 

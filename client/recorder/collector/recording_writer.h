@@ -4,7 +4,7 @@
 #include <string>
 
 #include "client/recorder/collector/uploader.h"
-#include "client/recorder/ledger/publisher.h"
+#include "core/recording/publisher.h"
 #include "core/base/descriptor.h"
 #include "core/formats/recording/recording.h"
 

@@ -9,8 +9,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "client/recorder/ledger/places.h"
-#include "core/graph/signature.h"
+#include "core/recording/history/places.h"
+#include "core/model/signature.h"
 
 namespace gpugraph::recorder {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "client/recorder/events/events.h"
+#include "core/recording/journal/events.h"
 
 struct Dwfl;
 struct Dwfl_Module;

@@ -1,7 +1,7 @@
 // Reads the program's graphs back from the driver.
 #pragma once
 
-#include "client/recorder/events/events.h"
+#include "core/recording/journal/events.h"
 #include "core/device/cuda/driver/node_reader.h"
 
 namespace gpugraph::recorder {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "client/recorder/events/events.h"
+#include "core/recording/journal/events.h"
 #include "core/device/cuda/driver/instance_numbers.h"
 
 namespace gpugraph::recorder {

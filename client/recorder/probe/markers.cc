@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "client/recorder/probe/report.h"
-#include "core/graph/topological_order.h"
+#include "core/model/topological_order.h"
 
 namespace gpugraph::recorder {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "client/recorder/events/events.h"
+#include "core/recording/journal/events.h"
 #include "core/device/cuda/driver/driver.h"
 
 namespace gpugraph::recorder {

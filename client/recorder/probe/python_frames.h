@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "client/recorder/events/events.h"
+#include "core/recording/journal/events.h"
 
 namespace gpugraph::recorder {
 

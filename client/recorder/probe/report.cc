@@ -6,7 +6,7 @@
 #include <mutex>
 #include <optional>
 
-#include "client/recorder/events/codec.h"
+#include "core/recording/journal/codec.h"
 #include "core/base/error.h"
 
 namespace gpugraph::recorder {

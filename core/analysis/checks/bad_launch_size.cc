@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/analysis/checks/all_checks.h"
 #include "core/base/text.h"
-#include "core/graph/rules.h"
+#include "core/model/rules.h"
 
 namespace gpugraph::checks {
 

@@ -1,7 +1,7 @@
 // conditional-in-child: a conditional node inside a child graph.
 
 #include "core/analysis/checks/all_checks.h"
-#include "core/graph/rules.h"
+#include "core/model/rules.h"
 
 namespace gpugraph::checks {
 

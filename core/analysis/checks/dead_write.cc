@@ -6,7 +6,7 @@
 #include "core/analysis/checks/all_checks.h"
 #include "core/analysis/checks/lifetime.h"
 #include "core/analysis/ordering/use_index.h"
-#include "core/graph/footprint.h"
+#include "core/model/footprint.h"
 
 namespace gpugraph::checks {
 namespace {

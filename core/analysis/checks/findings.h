@@ -9,7 +9,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 #include "gpugraph/v1/finding.pb.h"
 
 namespace gpugraph::checks {

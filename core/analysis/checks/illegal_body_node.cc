@@ -1,7 +1,7 @@
 // illegal-body-node: a node of a kind that CUDA forbids in a conditional's body.
 
 #include "core/analysis/checks/all_checks.h"
-#include "core/graph/rules.h"
+#include "core/model/rules.h"
 
 namespace gpugraph::checks {
 

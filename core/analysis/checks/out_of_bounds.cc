@@ -1,7 +1,7 @@
 // out-of-bounds: an access past the end of its buffer.
 
 #include "core/analysis/checks/all_checks.h"
-#include "core/graph/rules.h"
+#include "core/model/rules.h"
 
 namespace gpugraph::checks {
 

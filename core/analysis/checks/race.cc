@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "core/analysis/checks/all_checks.h"
 #include "core/analysis/ordering/use_index.h"
-#include "core/graph/footprint.h"
+#include "core/model/footprint.h"
 
 namespace gpugraph::checks {
 namespace {

@@ -9,7 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "core/base/text.h"
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 
 namespace gpugraph {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/text.h"
-#include "core/graph/describe.h"
-#include "core/graph/footprint.h"
+#include "core/model/describe.h"
+#include "core/model/footprint.h"
 
 namespace gpugraph::checks {
 namespace {

@@ -10,7 +10,7 @@
 #include "absl/strings/string_view.h"
 #include "core/analysis/ordering/ordering.h"
 #include "core/analysis/ordering/uses.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 
 namespace gpugraph::checks {
 

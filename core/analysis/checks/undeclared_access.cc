@@ -7,7 +7,7 @@
 #include "core/analysis/checks/findings.h"
 #include "core/analysis/checks/subject.h"
 #include "core/base/text.h"
-#include "core/graph/footprint.h"
+#include "core/model/footprint.h"
 
 namespace gpugraph {
 namespace {

@@ -1,1 +1,1 @@
-gpugraph_library(diff PUBLIC gpugraph_graph)
+gpugraph_library(diff PUBLIC gpugraph_model)

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "core/base/text.h"
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 
 namespace gpugraph::diff {
 namespace {

@@ -3,7 +3,7 @@
 #include <ranges>
 #include <utility>
 
-#include "core/graph/reachability.h"
+#include "core/model/reachability.h"
 
 namespace gpugraph::diff {
 namespace {

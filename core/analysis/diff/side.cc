@@ -10,7 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "core/base/data_type.h"
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 
 namespace gpugraph::diff {
 namespace {

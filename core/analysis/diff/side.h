@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 
 namespace gpugraph::diff {
 

@@ -9,8 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "core/analysis/diff/side.h"
 #include "core/base/text.h"
-#include "core/graph/describe.h"
-#include "core/graph/structure.h"
+#include "core/model/describe.h"
+#include "core/model/structure.h"
 
 namespace gpugraph {
 namespace {

@@ -1,1 +1,1 @@
-gpugraph_library(fold PUBLIC gpugraph_graph)
+gpugraph_library(fold PUBLIC gpugraph_model)

@@ -6,7 +6,7 @@
 
 #include "absl/types/span.h"
 #include "core/analysis/fold/fold.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 
 namespace gpugraph::fold {
 

@@ -1,1 +1,1 @@
-gpugraph_library(ordering PUBLIC gpugraph_graph)
+gpugraph_library(ordering PUBLIC gpugraph_model)

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "core/graph/reachability.h"
+#include "core/model/reachability.h"
 
 namespace gpugraph {
 

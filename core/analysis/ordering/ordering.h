@@ -7,7 +7,7 @@
 
 #include "absl/types/span.h"
 #include "core/analysis/ordering/moments.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 
 namespace gpugraph {
 

@@ -8,7 +8,7 @@
 #include "absl/types/span.h"
 #include "core/analysis/ordering/moments.h"
 #include "core/analysis/ordering/uses.h"
-#include "core/graph/footprint.h"
+#include "core/model/footprint.h"
 
 namespace gpugraph {
 

@@ -1,1 +1,1 @@
-gpugraph_library(profile PUBLIC gpugraph_graph PRIVATE gpugraph_ordering)
+gpugraph_library(profile PUBLIC gpugraph_model PRIVATE gpugraph_ordering)

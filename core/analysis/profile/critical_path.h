@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 
 namespace gpugraph {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "absl/types/span.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 
 namespace gpugraph {
 

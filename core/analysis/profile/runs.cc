@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/graph/footprint.h"
+#include "core/model/footprint.h"
 
 namespace gpugraph {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 #include "gpugraph/v1/profile.pb.h"
 
 namespace gpugraph {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absl/strings/string_view.h"
-#include "core/device/native_node.h"
+#include "core/native/native_node.h"
 
 namespace gpugraph::cpu {
 

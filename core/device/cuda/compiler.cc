@@ -14,7 +14,7 @@
 #include "core/base/error.h"
 #include "core/base/program.h"
 #include "core/base/text.h"
-#include "core/graph/signature.h"
+#include "core/model/signature.h"
 #include "gpugraph/internal/compiler.pb.h"
 
 namespace gpugraph::cuda {

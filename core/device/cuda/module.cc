@@ -10,8 +10,8 @@
 #include "core/base/text.h"
 #include "core/device/cuda/compiler.h"
 #include "core/device/cuda/driver/node_reader.h"
-#include "core/graph/footprint.h"
-#include "core/graph/signature.h"
+#include "core/model/footprint.h"
+#include "core/model/signature.h"
 
 extern "C" const char gpugraph_builtin_fatbin[];
 

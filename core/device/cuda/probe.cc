@@ -5,7 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "core/device/cuda/cuda_device.h"
 #include "core/device/cuda/driver/driver.h"
-#include "core/graph/rules.h"
+#include "core/model/rules.h"
 
 namespace gpugraph::cuda {
 namespace {

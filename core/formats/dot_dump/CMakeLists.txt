@@ -1,2 +1,2 @@
 pkg_check_modules(cgraph REQUIRED IMPORTED_TARGET libcgraph)
-gpugraph_library(dot_dump PUBLIC gpugraph_base PRIVATE gpugraph_graph PkgConfig::cgraph)
+gpugraph_library(dot_dump PUBLIC gpugraph_base PRIVATE gpugraph_model PkgConfig::cgraph)

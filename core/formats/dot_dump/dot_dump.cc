@@ -14,7 +14,7 @@
 #include "core/formats/dot_dump/dot_file.h"
 #include "core/formats/dot_dump/node_reader.h"
 #include "core/formats/dot_dump/regions.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 
 namespace gpugraph {
 namespace dump {

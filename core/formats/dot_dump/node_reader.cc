@@ -10,9 +10,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "core/formats/dot_dump/memory_nodes.h"
-#include "core/graph/describe.h"
-#include "core/graph/footprint.h"
-#include "core/graph/kernel_name.h"
+#include "core/model/describe.h"
+#include "core/model/footprint.h"
+#include "core/model/kernel_name.h"
 
 namespace gpugraph::dump {
 namespace {

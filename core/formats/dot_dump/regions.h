@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absl/types/span.h"
-#include "core/graph/allocations.h"
+#include "core/model/allocations.h"
 #include "gpugraph/v1/snapshot.pb.h"
 
 namespace gpugraph::dump {

@@ -10,8 +10,8 @@
 #include "core/base/text.h"
 #include "core/formats/outline/node_text.h"
 #include "core/formats/outline/outline.h"
-#include "core/graph/describe.h"
-#include "core/graph/structure.h"
+#include "core/model/describe.h"
+#include "core/model/structure.h"
 
 namespace gpugraph {
 namespace {

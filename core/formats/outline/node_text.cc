@@ -9,8 +9,8 @@
 #include "absl/strings/strip.h"
 #include "core/base/data_type.h"
 #include "core/base/text.h"
-#include "core/graph/describe.h"
-#include "core/graph/footprint.h"
+#include "core/model/describe.h"
+#include "core/model/footprint.h"
 
 namespace gpugraph {
 namespace {

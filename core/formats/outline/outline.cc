@@ -11,7 +11,7 @@
 #include "core/analysis/fold/fold.h"
 #include "core/base/text.h"
 #include "core/formats/outline/node_text.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 
 namespace gpugraph {
 namespace {

@@ -8,7 +8,7 @@
 #include "absl/strings/strip.h"
 #include "core/base/text.h"
 #include "core/formats/picture/style.h"
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 
 namespace gpugraph::picture {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/formats/outline/node_text.h"
 #include "core/formats/picture/scene.h"
 #include "core/formats/picture/stacks.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 
 namespace gpugraph::picture {
 

@@ -9,7 +9,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "core/analysis/fold/fold.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 #include "gpugraph/v1/finding.pb.h"
 #include "gpugraph/v1/profile.pb.h"
 

@@ -10,7 +10,7 @@
 #include "core/base/data_type.h"
 #include "core/base/text.h"
 #include "core/formats/picture/style.h"
-#include "core/graph/footprint.h"
+#include "core/model/footprint.h"
 
 namespace gpugraph::picture {
 namespace {

@@ -16,7 +16,7 @@
 #include "core/formats/picture/overlays.h"
 #include "core/formats/picture/scene.h"
 #include "core/formats/picture/style.h"
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 
 namespace gpugraph {
 namespace picture {

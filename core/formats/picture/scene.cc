@@ -9,7 +9,7 @@
 #include "absl/types/span.h"
 #include "core/base/text.h"
 #include "core/formats/outline/node_text.h"
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 
 namespace gpugraph::picture {
 namespace {

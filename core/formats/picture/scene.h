@@ -7,7 +7,7 @@
 
 #include "core/analysis/fold/fold.h"
 #include "core/formats/picture/marks.h"
-#include "core/graph/structure.h"
+#include "core/model/structure.h"
 
 namespace gpugraph::picture {
 

@@ -1,1 +1,1 @@
-gpugraph_library(saved_snapshot PUBLIC gpugraph_base PRIVATE gpugraph_graph)
+gpugraph_library(saved_snapshot PUBLIC gpugraph_base PRIVATE gpugraph_model)

@@ -6,7 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/saved_snapshot/invariants.h"
-#include "core/graph/footprint.h"
+#include "core/model/footprint.h"
 
 namespace gpugraph::invariants {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/formats/saved_snapshot/invariants.h"
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 
 namespace gpugraph::invariants {
 namespace {

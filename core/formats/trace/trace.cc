@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/analysis/profile/runs.h"
-#include "core/graph/describe.h"
+#include "core/model/describe.h"
 
 namespace gpugraph {
 namespace {

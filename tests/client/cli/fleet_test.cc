@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "absl/cleanup/cleanup.h"
-#include "core/device/selection.h"
+#include "core/selection/selection.h"
 #include "tests/client/cli/program.h"
 #include "tests/support/daemon/daemon.h"
 #include "tests/support/text_proto.h"

@@ -1,5 +1,5 @@
 // Naming a fleet's hosts, and asking them.
-#include "client/cpp/fleet.h"
+#include "core/remote/fleet.h"
 
 #include "absl/synchronization/notification.h"
 #include "tests/support/daemon/daemon.h"

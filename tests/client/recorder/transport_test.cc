@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_replace.h"
 #include "client/recorder/collector/uploader.h"
-#include "client/recorder/events/ring.h"
-#include "tests/client/recorder/replay.h"
+#include "client/recorder/ring/ring.h"
+#include "tests/core/recording/replay.h"
 #include "tests/support/daemon/daemon.h"
 
 namespace gpugraph::recorder {

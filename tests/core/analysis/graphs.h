@@ -12,8 +12,8 @@
 #include "core/base/file.h"
 #include "core/formats/dot_dump/dot_dump.h"
 #include "core/formats/graph_file/graph_file.h"
-#include "core/graph/offline_plan.h"
-#include "core/graph/structure.h"
+#include "core/plan/offline_plan.h"
+#include "core/model/structure.h"
 #include "tests/support/status.h"
 
 namespace gpugraph::test {

@@ -1,4 +1,4 @@
-#include "core/device/selection.h"
+#include "core/selection/selection.h"
 
 #include "core/device/cpu/cpu_device.h"
 #include "tests/support/status.h"

@@ -6,7 +6,7 @@
 #include "core/device/built_graph.h"
 #include "core/device/cuda/cuda_device.h"
 #include "core/device/cuda/driver/driver.h"
-#include "tests/core/graph/planning.h"
+#include "tests/core/plan/planning.h"
 #include "tests/support/random_graph.h"
 
 namespace gpugraph::test {

@@ -4,7 +4,7 @@
 
 #include "core/snapshot/pages.h"
 #include "core/snapshot/summary.h"
-#include "tests/core/graph/planning.h"
+#include "tests/core/plan/planning.h"
 #include "tests/support/random_graph.h"
 
 namespace gpugraph::test {

@@ -2,7 +2,7 @@
 
 #include "core/snapshot/summary.h"
 
-#include "core/graph/offline_plan.h"
+#include "core/plan/offline_plan.h"
 #include "tests/support/sketch.h"
 #include "tests/support/status.h"
 #include "tests/support/text_proto.h"

@@ -1,7 +1,7 @@
 // A graph file, as `gpugraph check` takes it.
 #include "core/formats/graph_file/graph_file.h"
 
-#include "core/graph/offline_plan.h"
+#include "core/plan/offline_plan.h"
 #include "tests/fuzz/targets/promises.h"
 #include "tests/fuzz/targets/targets.h"
 #include "tests/support/paths.h"

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "absl/strings/match.h"
-#include "client/cpp/dialer.h"
+#include "core/remote/dialer.h"
 #include "tests/server/access/site.h"
 #include "tests/support/daemon/every_call.h"
 

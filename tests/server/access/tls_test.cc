@@ -1,5 +1,5 @@
 // TLS on both ports, and the clients that speak it.
-#include "client/cpp/fleet.h"
+#include "core/remote/fleet.h"
 #include "tests/server/access/site.h"
 
 namespace gpugraph::test {

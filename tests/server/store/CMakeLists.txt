@@ -1,2 +1,2 @@
 find_package(SQLite3 REQUIRED)
-gpugraph_test(store gpugraph_test_daemon gpugraph_graph SQLite::SQLite3)
+gpugraph_test(store gpugraph_test_daemon gpugraph_model SQLite::SQLite3)

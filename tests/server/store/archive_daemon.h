@@ -5,7 +5,7 @@
 #include <random>
 
 #include "absl/strings/escaping.h"
-#include "core/graph/offline_plan.h"
+#include "core/plan/offline_plan.h"
 #include "tests/support/daemon/daemon.h"
 #include "tests/support/paths.h"
 

@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "core/device/cuda/meter/sanitizer.h"
-#include "core/device/touched.h"
+#include "core/native/touched.h"
 
 namespace gpugraph::cuda {
 

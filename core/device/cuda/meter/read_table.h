@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/device/cuda/driver/driver.h"
-#include "core/device/touched.h"
+#include "core/native/touched.h"
 
 namespace gpugraph::cuda::meter {
 

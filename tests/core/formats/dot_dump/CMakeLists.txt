@@ -1,1 +1,1 @@
-gpugraph_test(dot_dump gpugraph_dot_dump gpugraph_graph)
+gpugraph_test(dot_dump gpugraph_dot_dump gpugraph_model)

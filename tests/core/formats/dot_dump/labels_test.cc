@@ -1,7 +1,7 @@
 #include "absl/strings/str_replace.h"
 #include "core/base/limits.h"
-#include "core/graph/describe.h"
-#include "core/graph/kernel_name.h"
+#include "core/model/describe.h"
+#include "core/model/kernel_name.h"
 #include "tests/core/formats/dot_dump/dump_text.h"
 
 namespace gpugraph::test {

@@ -8,7 +8,7 @@
 #include "core/base/file.h"
 #include "core/formats/dot_dump/dot_dump.h"
 #include "core/formats/graph_file/graph_file.h"
-#include "core/graph/offline_plan.h"
+#include "core/plan/offline_plan.h"
 #include "core/snapshot/summary.h"
 #include "tests/support/model_dump.h"
 #include "tests/support/paths.h"

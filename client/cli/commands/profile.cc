@@ -1,0 +1,111 @@
+// gpugraph profile
+#include "core/analysis/profile/profile.h"
+
+#include "client/cli/input/build_graph.h"
+#include "client/cli/commands/command.h"
+#include "client/cli/report/device_report.h"
+#include "client/cli/input/live_graph.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/formats/trace/trace.h"
+#include "core/snapshot/summary.h"
+
+namespace gpugraph::cli {
+namespace {
+
+class ProfileCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"profile",
+            "Launch a graph several times and time each node, or print saved timings",
+            {{"GRAPH", "", "A graph file, a saved snapshot, a recording, or a name on the server",
+              Into(graph_)},
+             DeviceFlag(device_),
+             {"--launches", "N", "How many launches to time (default 20)", Into(launches_, 1)},
+             {"--trace", "FILE", "Write a trace that Perfetto opens", Into(trace_)},
+             SaveFlag(save_),
+             TimeoutFlag(timeout_)},
+            "  gpugraph profile examples/graphs/heat.yaml --launches 100 --trace heat.trace.json\n"
+            "  gpugraph profile examples/graphs/heat.yaml --save heat.snapshot.json"};
+  }
+
+  absl::Status Run(Servers& servers, Output& output) override {
+    GG_RETURN_IF_ERROR(CheckNotTheInput(trace_, graph_));
+    GG_RETURN_IF_ERROR(CheckNotTheInput(save_, graph_));
+    if (!save_.empty() && save_ == trace_) return Invalid("--save and --trace name the same file.");
+    GG_ASSIGN_OR_RETURN(LoadedGraph loaded, LoadGraph(graph_, servers));
+    output.json().Set("summary", Summarize(loaded.snapshot));
+    if (!loaded.file && !loaded.live) return Recall(loaded, servers, output);
+    if (loaded.file && !CheckBeforeLaunch(loaded.snapshot, output)) return absl::OkStatus();
+    GG_ASSIGN_OR_RETURN(const LiveGraph live, MakeLive(loaded, device_, servers, output));
+    return Measure(live.graph, live.context, output);
+  }
+
+ private:
+  absl::Status Measure(const client::Graph& graph, const client::Context& context,
+                       Output& output) const {
+    output.json().Set("device", context.device());
+    GG_ASSIGN_OR_RETURN(const v1::Summary summary, graph.Summary());
+    output.json().Set("summary", summary);
+    client::ProfileOptions options = {.timeout = timeout_,
+                                      .include_timeline = !trace_.empty() || !save_.empty()};
+    if (launches_ > 0) options.launches = launches_;
+    absl::StatusOr<v1::ProfileGraphResponse> reply = graph.Profile(options);
+    if (!reply.ok()) return ReportFault(reply.status(), context, output);
+    output.json().Set("profile", reply->profile());
+    output.Print(absl::StrCat(Quote(graph.id()), " on ", DeviceLabel(context.device()), "\n\n",
+                              ProfileText(reply->profile())));
+    if (!options.include_timeline) return absl::OkStatus();
+    LoadedGraph timed{.timeline = std::move(*reply->mutable_timeline())};
+    GG_ASSIGN_OR_RETURN(timed.snapshot, graph.Snapshot());
+    return WriteFiles(timed, output);
+  }
+
+  // For what cannot be launched, the timings that came with it.
+  absl::Status Recall(LoadedGraph& graph, Servers& servers, Output& output) const {
+    GG_RETURN_IF_ERROR(FetchTimeline(graph, servers));
+    const v1::SnapshotInfo& info = graph.snapshot.info();
+    if (graph.timeline.launches().empty() && info.origin() == v1::ORIGIN_RECORDED) {
+      return Invalid(Quote(info.name()), " has no timings. Record it with --profile 20.");
+    }
+    if (graph.timeline.launches().empty()) {
+      return Invalid(
+          Quote(info.name()), " is ",
+          info.origin() == v1::ORIGIN_IMPORTED ? "a DOT dump" : "a snapshot",
+          ", with no timings and nothing to run. `gpugraph draw` marks its longest chain.");
+    }
+    if (!device_.empty() || launches_ > 0 || timeout_) {
+      return Invalid(Quote(info.name()), " has saved timings and is not launched, so --device, ",
+                     "--launches and --timeout do not apply.");
+    }
+    const v1::Profile profile = ComputeProfile(graph.snapshot, graph.timeline);
+    if (info.has_device()) output.json().Set("device", info.device());
+    output.json().Set("profile", profile);
+    output.Print(absl::StrCat("Saved timings of ", Quote(info.name()),
+                              info.has_device() ? " on " + DeviceLabel(info.device()) : "", "\n\n",
+                              ProfileText(profile)));
+    return WriteFiles(graph, output);
+  }
+
+  absl::Status WriteFiles(const LoadedGraph& graph, Output& output) const {
+    if (!trace_.empty()) {
+      GG_RETURN_IF_ERROR(WriteFile(trace_, ChromeTrace(graph.snapshot, graph.timeline)));
+      output.json().Set("trace", trace_);
+      output.Print(absl::StrCat("\nWrote ", Printable(trace_), ", which Perfetto opens.\n"));
+    }
+    return save_.empty() ? absl::OkStatus() : SaveGraph(graph, save_, output);
+  }
+
+  std::string graph_;
+  std::string device_;
+  std::string trace_;
+  std::string save_;
+  uint32_t launches_ = 0;
+  std::optional<absl::Duration> timeout_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewProfile() { return std::make_unique<ProfileCommand>(); }
+
+}  // namespace gpugraph::cli

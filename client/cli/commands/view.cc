@@ -1,0 +1,97 @@
+// gpugraph view
+#include <fcntl.h>
+#include <spawn.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "client/cli/commands/command.h"
+#include "client/cli/input/load_graph.h"
+#include "core/base/text.h"
+#include "core/formats/saved_snapshot/saved_snapshot.h"
+
+namespace gpugraph::cli {
+namespace {
+
+// The id keeps a user's text out of the address.
+constexpr absl::string_view kViewedId = "view";
+constexpr absl::string_view kAnyLocalPort = "127.0.0.1:0";
+
+// Returns an errno. In a group of its own, the browser outlives this command's Ctrl-C.
+int OpenBrowser(std::string url) {
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  // On a host with no browser it would list each one that it tried.
+  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+  std::string program = "xdg-open";
+  char* const arguments[] = {program.data(), url.data(), nullptr};
+  const int error = posix_spawnp(nullptr, program.c_str(), &files, &attributes, arguments, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  return error;
+}
+
+class ViewCommand : public Command {
+ public:
+  Usage Describe() override {
+    return {"view",
+            "Open a graph in the dashboard, until Ctrl-C",
+            {GraphArgument(graph_),
+             {"--no-browser", "", "Only print the address", Into(no_browser_)},
+             {"--http", "HOST:PORT", "Where to serve it (default: a free port of 127.0.0.1)",
+              Into(http_)}},
+            "  gpugraph view model.dot\n"
+            "  gpugraph view examples/graphs/race.yaml --no-browser --http 127.0.0.1:8080"};
+  }
+
+  absl::Status Run(Servers& servers, Output& output) override {
+    GG_ASSIGN_OR_RETURN(const auto daemon, Serve(servers, output));
+    const std::string url = absl::StrCat(daemon->dashboard(), "#/graph?name=archive/", kViewedId);
+    const std::string line = absl::StrCat("Showing it at ", url, " until Ctrl-C.\n");
+    // The JSON object comes only at the end.
+    if (output.as_json()) output.Remark(line);
+    output.Print(line);
+    if (const int error = no_browser_ ? 0 : OpenBrowser(url); error != 0) {
+      output.Remark(absl::StrCat("Open it yourself: xdg-open: ", std::strerror(error), "."));
+    }
+    daemon->Wait();
+    return daemon->Stop();
+  }
+
+ private:
+  absl::StatusOr<std::unique_ptr<client::PrivateDaemon>> StartDaemon() const {
+    auto daemon = client::PrivateDaemon::Start({"--quiet", "--http=" + http_});
+    if (daemon.ok() || http_ == kAnyLocalPort) return daemon;
+    // The daemon has said why on stderr. An address that it cannot take is bad usage.
+    return Invalid("--http ", Quote(http_), ": ", daemon.status().message());
+  }
+
+  // The daemon exits with this process, so Ctrl-C has nothing to clean up.
+  absl::StatusOr<std::unique_ptr<client::PrivateDaemon>> Serve(Servers& servers,
+                                                               Output& output) const {
+    GG_ASSIGN_OR_RETURN(LoadedGraph graph, LoadGraph(graph_, servers));
+    GG_RETURN_IF_ERROR(FetchTimeline(graph, servers));
+    // A copy of a snapshot does not hold its fault.
+    if (graph.ending) output.Remark(Printable(graph.ending->message()));
+    ClearAddresses(graph.snapshot);
+    GG_ASSIGN_OR_RETURN(auto daemon, StartDaemon());
+    GG_ASSIGN_OR_RETURN(const client::Client client, client::Client::Connect(daemon->address()));
+    GG_RETURN_IF_ERROR(client.UploadSnapshot(AsSaved(graph), std::string(kViewedId)).status());
+    daemon->RemoveSocket();
+    return daemon;
+  }
+
+  std::string graph_;
+  std::string http_{kAnyLocalPort};
+  bool no_browser_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewView() { return std::make_unique<ViewCommand>(); }
+
+}  // namespace gpugraph::cli

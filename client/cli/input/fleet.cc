@@ -1,0 +1,18 @@
+#include "client/cli/input/fleet.h"
+
+namespace gpugraph::cli {
+
+absl::Status ReportUnreachable(const std::vector<client::Unreachable>& unreachable, bool answered,
+                               Output& output) {
+  const bool alone = !answered && unreachable.size() == 1;
+  Json list = Json::Array();
+  for (const client::Unreachable& host : unreachable) {
+    list.Append(JsonObject().Set("server", host.server).Set("message", host.message));
+    if (!alone && !output.as_json()) output.Remark(host.message);
+  }
+  output.json().Set("unreachable", list);
+  if (answered) return absl::OkStatus();
+  return absl::UnavailableError(alone ? unreachable.front().message : "No server answered.");
+}
+
+}  // namespace gpugraph::cli

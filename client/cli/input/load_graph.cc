@@ -1,0 +1,212 @@
+#include "client/cli/input/load_graph.h"
+
+#include <filesystem>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "client/cli/report/post_mortem.h"
+#include "client/cli/report/recording_report.h"
+#include "client/cpp/diagnostics.h"
+#include "core/analysis/checks/checks.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/formats/dot_dump/dot_dump.h"
+#include "core/formats/recording/recording_file.h"
+#include "core/formats/saved_snapshot/saved_snapshot.h"
+#include "core/plan/offline_plan.h"
+#include "core/snapshot/summary.h"
+
+namespace gpugraph::cli {
+namespace {
+
+constexpr size_t kMaxInputBytes = size_t{1} << 30;
+
+// The extension counts too, so that an empty or damaged dump is refused as a dump.
+bool IsDump(const std::string& path, absl::string_view text) {
+  return absl::EndsWithIgnoreCase(path, ".dot") || LooksLikeDot(text);
+}
+
+absl::Status LowerByVariable(const char* name, uint64_t& limit) {
+  const char* text = std::getenv(name);
+  if (text == nullptr) return absl::OkStatus();
+  uint64_t wanted = 0;
+  if (!absl::SimpleAtoi(text, &wanted) || wanted > limit) {
+    return Invalid(name, " takes a number of at most ", limit, ".");
+  }
+  limit = wanted;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<GraphFile> ParseWithinLimits(absl::string_view text, const std::string& path) {
+  GraphFileLimits limits;
+  GG_RETURN_IF_ERROR(LowerByVariable("GPUGRAPH_MAX_GRAPH_FILE_BYTES", limits.bytes));
+  GG_RETURN_IF_ERROR(LowerByVariable("GPUGRAPH_MAX_ALIASED_VALUES", limits.aliased_values));
+  return ParseGraphFile(text, path, limits);
+}
+
+absl::StatusOr<LoadedGraph> LoadFromServer(const std::string& name, Servers& servers) {
+  GG_ASSIGN_OR_RETURN(const client::Client client, servers.Connect());
+  const auto found = client::ReadSummary(client.connection(), client::Ref(name, 0));
+  const bool mistyped_path =
+      absl::IsInvalidArgument(found.status()) && absl::StrContains(name, '/');
+  if (absl::IsNotFound(found.status()) || mistyped_path) {
+    return WithMessage(found.status(), absl::StrCat("There is no file ", Quote(name), ". ",
+                                                    found.status().message()));
+  }
+  GG_RETURN_IF_ERROR(found.status());
+  const v1::Graph& entry = found->graph();
+  LoadedGraph graph{.resource_name = entry.name(),
+                    .live = entry.context_state() == v1::CONTEXT_STATE_READY};
+  GG_ASSIGN_OR_RETURN(graph.snapshot, client.Snapshot(graph.resource_name));
+  GG_ASSIGN_OR_RETURN(graph.ending, LaunchFinding(client, entry, graph.snapshot));
+  return graph;
+}
+
+absl::StatusOr<LoadedGraph> LoadFromRecording(const std::string& text, const std::string& path,
+                                              const std::string& which) {
+  GG_ASSIGN_OR_RETURN(RecordingFile file, ReadRecording(text, path));
+  const Output remarks(/*as_json=*/false);
+  if (file.cut_short) {
+    remarks.Remark(
+        absl::StrCat("gpugraph: ", path, " is cut short, so its last line is left out."));
+  }
+  const std::string warnings = RecordingWarnings(file.recording);
+  if (!warnings.empty()) remarks.Remark(warnings);
+  absl::StatusOr<v1::SavedSnapshot> saved = file.recording.Extract(which);
+  if (!saved.ok()) return Invalid(Printable(path), ": ", saved.status().message());
+  const std::string& name = saved->snapshot().info().name();
+  if (const size_t count = file.recording.graphs().size(); which.empty() && count > 1) {
+    remarks.Remark(absl::StrCat("gpugraph: Of its ", count, " graphs, the main one is ", path, "#",
+                                name, "."));
+  }
+  return LoadedGraph{.snapshot = std::move(*saved->mutable_snapshot()),
+                     .recording = std::move(file.recording),
+                     .chosen = !which.empty(),
+                     .timeline = std::move(*saved->mutable_timeline())};
+}
+
+// For FILE#graph2, where no file has that whole name.
+std::optional<absl::StatusOr<LoadedGraph>> LoadChosenGraph(const std::string& argument) {
+  const size_t hash = argument.rfind('#');
+  if (hash == std::string::npos) return std::nullopt;
+  const std::string path = argument.substr(0, hash);
+  const absl::StatusOr<std::string> text = ReadFile(path, kMaxRecordingBytes);
+  if (!text.ok()) return std::nullopt;
+  if (!LooksLikeRecording(*text)) return Invalid(Printable(path), " is not a recording.");
+  return LoadFromRecording(*text, path, argument.substr(hash + 1));
+}
+
+absl::StatusOr<LoadedGraph> LoadFromText(const std::string& text, const std::string& path) {
+  if (LooksLikeRecording(text)) return LoadFromRecording(text, path, "");
+  LoadedGraph graph;
+  if (LooksLikeSavedSnapshot(text)) {
+    GG_ASSIGN_OR_RETURN(v1::SavedSnapshot saved, ReadSavedSnapshot(text, path));
+    graph.snapshot = std::move(*saved.mutable_snapshot());
+    graph.timeline = std::move(*saved.mutable_timeline());
+  } else if (IsDump(path, text)) {
+    GG_ASSIGN_OR_RETURN(graph.snapshot, ReadDotDump(text, path));
+  } else {
+    GG_ASSIGN_OR_RETURN(graph.file, ParseWithinLimits(text, path));
+    GG_ASSIGN_OR_RETURN(graph.snapshot, PlanFile(*graph.file));
+  }
+  return graph;
+}
+
+}  // namespace
+
+absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& servers) {
+  const absl::StatusOr<std::string> text = ReadFile(argument, kMaxInputBytes);
+  std::error_code ignored;
+  if (absl::IsNotFound(text.status()) || std::filesystem::is_directory(argument, ignored)) {
+    if (auto chosen = LoadChosenGraph(argument)) return *std::move(chosen);
+    if (!servers.addresses().empty() && IsUtf8(argument)) return LoadFromServer(argument, servers);
+    if (!std::filesystem::path(argument).has_extension()) {
+      return WithMessage(text.status(), absl::StrCat(text.status().message(),
+                                                     " For a graph on a server, add --server."));
+    }
+  }
+  GG_RETURN_IF_ERROR(text.status());
+  return LoadFromText(*text, argument);
+}
+
+absl::StatusOr<LoadedGraph> LoadFromFile(const std::string& path) {
+  const absl::StatusOr<std::string> text = ReadFile(path, kMaxInputBytes);
+  if (text.ok()) return LoadFromText(*text, path);
+  return LoadChosenGraph(path).value_or(text.status());
+}
+
+absl::Status FetchTimeline(LoadedGraph& graph, Servers& servers) {
+  if (graph.resource_name.empty()) return absl::OkStatus();
+  GG_ASSIGN_OR_RETURN(const client::Client client, servers.Connect());
+  auto reply = client.GetProfile(graph.resource_name, /*include_timeline=*/true);
+  if (reply.ok()) graph.timeline = std::move(*reply->mutable_timeline());
+  return absl::IsNotFound(reply.status()) ? absl::OkStatus() : reply.status();
+}
+
+v1::CheckReport CheckLoaded(const LoadedGraph& graph) {
+  v1::CheckReport report = RunChecks(graph.snapshot);
+  if (graph.ending) AddLaunchFinding(*graph.ending, report);
+  return report;
+}
+
+v1::SavedSnapshot AsSaved(const LoadedGraph& graph) {
+  v1::SavedSnapshot saved;
+  saved.set_gpugraph_snapshot_version(kSavedSnapshotVersion);
+  *saved.mutable_snapshot() = graph.snapshot;
+  if (!graph.timeline.launches().empty()) *saved.mutable_timeline() = graph.timeline;
+  return saved;
+}
+
+absl::Status SaveGraph(const LoadedGraph& graph, const std::string& path, Output& output) {
+  GG_RETURN_IF_ERROR(WriteFile(path, SavedSnapshotText(AsSaved(graph))));
+  output.json().Set("saved", path);
+  output.Print(absl::StrCat("\nSaved the snapshot",
+                            graph.timeline.launches().empty() ? "" : " and its timings", " as ",
+                            Printable(path), ".\n"));
+  return absl::OkStatus();
+}
+
+absl::Status CheckNotTheInput(const std::string& output, const std::string& input) {
+  std::error_code either_is_missing;
+  if (!std::filesystem::equivalent(output, input, either_is_missing) &&
+      !std::filesystem::equivalent(output, input.substr(0, input.rfind('#')), either_is_missing)) {
+    return absl::OkStatus();
+  }
+  return Invalid("Writing ", Printable(output), " would overwrite the graph. Choose another name.");
+}
+
+JsonObject GraphJson(const LoadedGraph& graph) {
+  JsonObject json;
+  json.Set("summary", Summarize(graph.snapshot));
+  if (!graph.resource_name.empty()) json.Set("resource_name", graph.resource_name);
+  if (graph.ending) json.Set("fault", FaultJson(*graph.ending));
+  if (graph.recording) AddRecordingJson(*graph.recording, json);
+  return json;
+}
+
+std::string StaleText(const LoadedGraph& graph) {
+  const v1::SnapshotInfo& info = graph.snapshot.info();
+  if (!info.stale()) return "";
+  return absl::StrCat("The snapshot of ", Quote(info.name()), " is stale. ",
+                      Printable(info.stale_reason()), "\n\n");
+}
+
+absl::StatusOr<GraphFile> LoadGraphFile(const std::string& path) {
+  GG_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxGraphFileBytes));
+  const char* kind = LooksLikeRecording(text)       ? "recording"
+                     : LooksLikeSavedSnapshot(text) ? "saved snapshot"
+                     : IsDump(path, text)           ? "DOT dump"
+                                                    : nullptr;
+  if (kind == nullptr) return ParseWithinLimits(text, path);
+  return Invalid(Printable(path), " is a ", kind,
+                 ", which holds no code or data to run. show, check, diff and draw take it.");
+}
+
+absl::StatusOr<v1::Snapshot> PlanFile(const GraphFile& file) {
+  absl::StatusOr<v1::Snapshot> plan = PlanOffline(file.spec);
+  if (!plan.ok()) return file.Locate(plan.status());
+  return plan;
+}
+
+}  // namespace gpugraph::cli

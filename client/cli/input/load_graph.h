@@ -1,0 +1,62 @@
+// A GRAPH argument as a snapshot: a graph file, a DOT dump, a saved snapshot, a recording, or a
+// name on the server.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "client/cli/report/json.h"
+#include "client/cli/report/output.h"
+#include "client/cli/input/servers.h"
+#include "core/formats/graph_file/graph_file.h"
+#include "core/formats/recording/recording.h"
+#include "gpugraph/v1/archive_service.pb.h"
+#include "gpugraph/v1/finding.pb.h"
+#include "gpugraph/v1/snapshot.pb.h"
+
+namespace gpugraph::cli {
+
+struct LoadedGraph {
+  // For a graph file, its plan.
+  v1::Snapshot snapshot;
+  // Only for a graph file.
+  std::optional<GraphFile> file;
+  // Only for a recording, and whether one of its graphs was asked for.
+  std::optional<Recording> recording;
+  bool chosen = false;
+  // Only for a graph on the server.
+  std::string resource_name;
+  // Whether it is on the server in a context that still takes launches.
+  bool live = false;
+  // For a post-mortem whose own launch ended its context, the `fault` or `hang`.
+  std::optional<v1::Finding> ending;
+  // Its timed runs, if it has any. A graph on the server has them only after FetchTimeline.
+  v1::Timeline timeline;
+};
+
+// A file of that name comes before a graph on the server, and needs no daemon.
+absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& servers);
+absl::StatusOr<LoadedGraph> LoadFromFile(const std::string& path);
+absl::Status FetchTimeline(LoadedGraph& graph, Servers& servers);
+
+// The findings of every check, and a post-mortem's `ending`.
+v1::CheckReport CheckLoaded(const LoadedGraph& graph);
+
+v1::SavedSnapshot AsSaved(const LoadedGraph& graph);
+// For --save, which it reports.
+absl::Status SaveGraph(const LoadedGraph& graph, const std::string& path, Output& output);
+
+// Refuses to let a command write its `output` over the file that it reads.
+absl::Status CheckNotTheInput(const std::string& output, const std::string& input);
+
+// Its `summary`, and its `resource_name` and `fault` if it has them.
+JsonObject GraphJson(const LoadedGraph& graph);
+// A paragraph that warns of a stale snapshot, or else nothing.
+std::string StaleText(const LoadedGraph& graph);
+
+// The steps of LoadGraph, for a command that takes only a graph file and changes it first.
+absl::StatusOr<GraphFile> LoadGraphFile(const std::string& path);
+absl::StatusOr<v1::Snapshot> PlanFile(const GraphFile& file);
+
+}  // namespace gpugraph::cli

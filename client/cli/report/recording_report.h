@@ -1,0 +1,18 @@
+// A whole recording in the CLI's output: its graphs and its processes.
+#pragma once
+
+#include <string>
+
+#include "client/cli/report/json.h"
+#include "core/formats/recording/recording.h"
+
+namespace gpugraph::cli {
+
+// A table of the graphs, and a line for each process. It ends in a line break.
+std::string RecordingText(const Recording& recording);
+// What kept the recorder from seeing everything, a line for each.
+std::string RecordingWarnings(const Recording& recording);
+// Sets `graphs` and `processes`.
+void AddRecordingJson(const Recording& recording, JsonObject& json);
+
+}  // namespace gpugraph::cli

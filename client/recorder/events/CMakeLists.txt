@@ -1,1 +1,0 @@
-gpugraph_library(events PUBLIC gpugraph_enums absl::statusor)

@@ -1,1 +1,0 @@
-gpugraph_library(ledger PUBLIC gpugraph_events gpugraph_device PRIVATE gpugraph_diff)

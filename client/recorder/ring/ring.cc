@@ -1,0 +1,166 @@
+#include "client/recorder/ring/ring.h"
+
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+
+namespace gpugraph::recorder {
+namespace {
+
+using Length = uint32_t;
+constexpr Length kMaxMessage = 1 << 30;
+
+struct RingAddress {
+  explicit RingAddress(uint64_t collector) {
+    absl::StrCat("gpugraph-record-", collector).copy(address.sun_path + 1, 64);
+  }
+  const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
+
+  sockaddr_un address{.sun_family = AF_UNIX};
+};
+
+// One byte, with room for one descriptor.
+struct Envelope {
+  char byte = 0;
+  iovec data{&byte, 1};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
+  msghdr header{
+      .msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof(control)};
+};
+
+absl::StatusOr<MappedRing> MapRing(const Descriptor& file) {
+  void* memory =
+      mmap(nullptr, sizeof(RingMemory), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  if (memory == MAP_FAILED) return absl::ErrnoToStatus(errno, "mmap");
+  return MappedRing(static_cast<RingMemory*>(memory));
+}
+
+bool HasHungUp(const Descriptor& socket, int wait_milliseconds) {
+  pollfd watched{.fd = socket.get(), .events = POLLIN};
+  return poll(&watched, 1, wait_milliseconds) > 0;
+}
+
+}  // namespace
+
+void UnmapRing::operator()(RingMemory* memory) const { munmap(memory, sizeof(RingMemory)); }
+
+std::vector<uint32_t> MarksOf(const RingMemory& memory) {
+  return {memory.marks, memory.marks + std::min<size_t>(memory.marks_used, kMarks)};
+}
+
+absl::StatusOr<Descriptor> ListenForRings(uint64_t collector) {
+  Descriptor listener(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (bind(listener.get(), RingAddress(collector).get(), sizeof(sockaddr_un)) != 0 ||
+      listen(listener.get(), SOMAXCONN) != 0) {
+    return absl::ErrnoToStatus(errno, "Cannot listen for the program");
+  }
+  return listener;
+}
+
+absl::StatusOr<RingWriter> RingWriter::Connect(uint64_t collector) {
+  Descriptor link(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (connect(link.get(), RingAddress(collector).get(), sizeof(sockaddr_un)) != 0) {
+    return absl::ErrnoToStatus(errno, "connect");
+  }
+  const Descriptor file(memfd_create("gpugraph-record", MFD_CLOEXEC));
+  if (ftruncate(file.get(), sizeof(RingMemory)) != 0) return absl::ErrnoToStatus(errno, "memfd");
+  absl::StatusOr<MappedRing> memory = MapRing(file);
+  if (!memory.ok()) return memory.status();
+
+  Envelope envelope;
+  cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+  *rights = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+  const int number = file.get();
+  std::memcpy(CMSG_DATA(rights), &number, sizeof(number));
+  if (sendmsg(link.get(), &envelope.header, MSG_NOSIGNAL) != 1) {
+    return absl::ErrnoToStatus(errno, "sendmsg");
+  }
+  return RingWriter(std::move(link), *std::move(memory));
+}
+
+bool RingWriter::Send(absl::string_view message, std::chrono::milliseconds patience) {
+  const Length length = message.size();
+  broken_ = broken_ || message.size() > kMaxMessage ||
+            !Put({reinterpret_cast<const char*>(&length), sizeof(length)}, patience) ||
+            !Put(message, patience);
+  return !broken_;
+}
+
+bool RingWriter::Put(absl::string_view bytes, std::chrono::milliseconds patience) {
+  // Counted in waits and not by the clock, so that a stopped job loses none of it.
+  for (auto waits = patience.count(); !bytes.empty();) {
+    const uint64_t written = memory_->written.load(std::memory_order_relaxed);
+    const uint64_t at = written % RingMemory::kBytes;
+    const size_t room = RingMemory::kBytes - (written - memory_->read.load());
+    const size_t size = std::min({bytes.size(), room, RingMemory::kBytes - at});
+    if (size == 0 && (HasHungUp(socket_, 1) || --waits <= 0)) return false;
+    bytes.remove_prefix(bytes.copy(memory_->bytes + at, size));
+    memory_->written.store(written + size, std::memory_order_release);
+    if (size != 0) waits = patience.count();
+  }
+  return true;
+}
+
+absl::StatusOr<RingReader> RingReader::Accept(const Descriptor& listener) {
+  Descriptor link(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
+  if (!link.valid()) return absl::UnavailableError(std::strerror(errno));
+  ucred peer{};
+  socklen_t size = sizeof(peer);
+  if (getsockopt(link.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+      (peer.uid != geteuid() && peer.uid != 0)) {
+    return absl::PermissionDeniedError("A process of another user is not recorded.");
+  }
+  const timeval wait{.tv_sec = 5};
+  setsockopt(link.get(), SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof(wait));
+  Envelope envelope;
+  int number = -1;
+  if (recvmsg(link.get(), &envelope.header, MSG_CMSG_CLOEXEC) == 1) {
+    const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+    if (rights != nullptr) std::memcpy(&number, CMSG_DATA(rights), sizeof(number));
+  }
+  const Descriptor file(number);
+  struct stat about{};
+  if (fstat(file.get(), &about) != 0 || about.st_size != sizeof(RingMemory)) {
+    return absl::DataLossError(absl::StrCat("Process ", peer.pid, " could not be recorded."));
+  }
+  absl::StatusOr<MappedRing> memory = MapRing(file);
+  if (!memory.ok()) return memory.status();
+  return RingReader(std::move(link), *std::move(memory), peer.pid);
+}
+
+bool RingReader::WriterHasGone() const { return HasHungUp(socket_, 0); }
+
+std::vector<uint32_t> RingReader::Marks() const { return MarksOf(*memory_); }
+
+bool RingReader::Receive(absl::FunctionRef<bool(absl::string_view)> visit) {
+  const uint64_t written = memory_->written.load(std::memory_order_acquire);
+  if (written - read_ > RingMemory::kBytes) return false;
+  while (read_ != written) {
+    const uint64_t at = read_ % RingMemory::kBytes;
+    const size_t size = std::min(written - read_, RingMemory::kBytes - at);
+    pending_.append(memory_->bytes + at, size);
+    read_ += size;
+  }
+  memory_->read.store(read_);
+
+  absl::string_view rest = pending_;
+  for (Length length = 0; rest.size() >= sizeof(length);) {
+    std::memcpy(&length, rest.data(), sizeof(length));
+    if (length > kMaxMessage) return false;
+    if (rest.size() < sizeof(length) + length) break;
+    if (!visit(rest.substr(sizeof(length), length))) return false;
+    rest.remove_prefix(sizeof(length) + length);
+  }
+  pending_.erase(0, pending_.size() - rest.size());
+  return true;
+}
+
+}  // namespace gpugraph::recorder

@@ -1,1 +1,0 @@
-gpugraph_library(graph PUBLIC gpugraph_base)

@@ -1,0 +1,1 @@
+gpugraph_library(model PUBLIC gpugraph_base)

@@ -1,0 +1,1 @@
+gpugraph_library(native PUBLIC gpugraph_model)

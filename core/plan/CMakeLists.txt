@@ -1,0 +1,1 @@
+gpugraph_library(plan PUBLIC gpugraph_model)

@@ -1,0 +1,2 @@
+add_subdirectory(journal)
+gpugraph_library(ledger PUBLIC gpugraph_journal gpugraph_native PRIVATE gpugraph_diff)

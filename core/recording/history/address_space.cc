@@ -1,0 +1,64 @@
+#include "core/recording/history/address_space.h"
+
+#include <iterator>
+
+namespace gpugraph::recorder {
+namespace {
+
+// The first that ends after `address`.
+template <typename Map>
+auto FirstReaching(Map& allocations, uint64_t address) {
+  const auto after = allocations.upper_bound(address);
+  const bool inside = after != allocations.begin() && std::prev(after)->second->end() > address;
+  return inside ? std::prev(after) : after;
+}
+
+}  // namespace
+
+void AddressSpace::Add(const Allocated& made) {
+  if (made.size == 0) return;
+  const uint64_t end = made.address + made.size;
+  // What it overlaps is gone, whether or not the report of that has come.
+  for (auto old = FirstReaching(live_, made.address); old != live_.end() && old->first < end;) {
+    old = End(old, 0);
+  }
+  for (auto old = FirstReaching(missed_, made.address); old != missed_.end() && old->first < end;) {
+    old->second->taken_at = made.site;
+    ++changes_;
+    old = missed_.erase(old);
+  }
+  live_[made.address] = std::make_shared<Allocation>(Allocation{made});
+}
+
+void AddressSpace::Release(const Released& released) {
+  for (auto live = live_.lower_bound(released.address);
+       live != live_.end() && live->first - released.address < released.size;) {
+    live = live->second->made.ticket < released.ticket ? End(live, released.site) : std::next(live);
+  }
+}
+
+AddressSpace::ByAddress::iterator AddressSpace::End(ByAddress::iterator live, SiteId site) {
+  if (live->second.use_count() > 1) {
+    live->second->released_at = site;
+    ++changes_;
+    missed_.insert(*live);
+  }
+  const auto next = live_.erase(live);
+  if (missed_.size() > sweep_at_) {
+    absl::erase_if(missed_, [](const auto& entry) { return entry.second.use_count() == 1; });
+    sweep_at_ = 2 * missed_.size() + 64;
+  }
+  return next;
+}
+
+AllocationPtr AddressSpace::Find(uint64_t address) const {
+  const auto found = FirstReaching(live_, address);
+  return found != live_.end() && found->first <= address ? found->second : nullptr;
+}
+
+uint64_t AddressSpace::NextStart(uint64_t address) const {
+  const auto next = live_.upper_bound(address);
+  return next == live_.end() ? UINT64_MAX : next->first;
+}
+
+}  // namespace gpugraph::recorder

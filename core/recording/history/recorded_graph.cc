@@ -1,0 +1,64 @@
+#include "core/recording/history/recorded_graph.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "core/analysis/checks/checks.h"
+#include "core/native/native_parameters.h"
+#include "core/model/describe.h"
+#include "core/model/kernel_name.h"
+
+namespace gpugraph::recorder {
+
+std::string RecordedGraph::NodeName(uint32_t index) const {
+  const BoundWork& work = nodes[index].work;
+  if (work.kernel != nullptr && !work.kernel->function.empty()) {
+    return absl::StrCat(NodeStem(work.kernel->function), "_", index);
+  }
+  v1::SnapshotNode node;
+  if (work.known) SetPlainParameters(work.node, node);
+  return absl::StrCat(KindName(node), "_", index);
+}
+
+bool RecordedGraph::InGraphMemory(uint64_t address) const {
+  return std::ranges::any_of(nodes, [&](const RecordedNode& node) {
+    const auto* alloc = std::get_if<native::Alloc>(&node.work.node);
+    return alloc != nullptr && address - alloc->address < alloc->size_bytes;
+  });
+}
+
+void RecordedGraph::SetFinding(const std::string& key, v1::Finding finding) {
+  const auto old = findings.find(key);
+  if (old != findings.end() && old->second.severity() <= finding.severity()) return;
+  const auto alike = [&](const auto& entry) {
+    return entry.second.code() == finding.code() && entry.second.severity() == finding.severity();
+  };
+  if (old == findings.end() && std::ranges::count_if(findings, alike) >= kMaxFindingsPerCode) {
+    // The same finding may come again, so this says only that there are more.
+    has_news |= omitted.emplace(finding.code(), 1).second;
+    return;
+  }
+  findings[key] = std::move(finding);
+  has_news = true;
+}
+
+absl::flat_hash_map<Handle, uint32_t> IndexesOf(const GraphCopy& copy) {
+  absl::flat_hash_map<Handle, uint32_t> indexes;
+  for (uint32_t index = 0; index < copy.nodes.size(); ++index) {
+    indexes[copy.nodes[index].handle] = index;
+  }
+  return indexes;
+}
+
+v1::Finding NewFinding(const char* code, v1::Severity severity, v1::SourceLocation location,
+                       std::string message, const std::vector<std::string>& nodes) {
+  v1::Finding finding;
+  finding.set_code(code);
+  finding.set_severity(severity);
+  finding.set_message(std::move(message));
+  finding.mutable_nodes()->Add(nodes.begin(), nodes.end());
+  if (!location.file().empty()) *finding.mutable_location() = std::move(location);
+  return finding;
+}
+
+}  // namespace gpugraph::recorder

@@ -1,0 +1,1 @@
+gpugraph_library(remote PUBLIC gpugraph_base gpugraph_stubs PRIVATE gpugraph_selection)

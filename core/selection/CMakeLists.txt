@@ -1,0 +1,1 @@
+gpugraph_library(selection PUBLIC gpugraph_base)

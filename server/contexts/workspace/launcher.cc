@@ -1,0 +1,176 @@
+#include "server/contexts/workspace/launcher.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_replace.h"
+#include "core/base/duration.h"
+#include "core/base/error.h"
+#include "core/base/resource_name.h"
+#include "core/base/spin.h"
+#include "core/base/text.h"
+#include "server/contexts/workspace/fault_message.h"
+
+namespace gpugraph {
+namespace {
+
+constexpr absl::Duration kDefaultTimeout = absl::Seconds(60);
+constexpr uint32_t kDefaultProfileLaunches = 20;
+constexpr uint32_t kMaxProfileLaunches = 100'000;
+
+template <typename Request>
+absl::StatusOr<absl::Duration> TimeoutOf(const Request& request, const Limits& limits) {
+  GG_ASSIGN_OR_RETURN(const absl::Duration timeout,
+                      CheckDuration(request.has_timeout(), request.timeout(),
+                                    std::min(kDefaultTimeout, limits.launch_time), "timeout"));
+  if (timeout <= limits.launch_time) return timeout;
+  return InField("timeout", PastLimit("The timeout is over the limit of " +
+                                          absl::FormatDuration(limits.launch_time),
+                                      "--max-launch-time"));
+}
+
+// Time on top of the timeout, for a launch that builds a graph of its own first.
+absl::Duration GraceOf(v1::LaunchMode mode, const OwnedGraph& graph) {
+  const absl::Duration build = absl::Microseconds(100) * graph.blueprint->planner().node_count();
+  // A trail's worker enforces the timeout itself, so that it can read the markers.
+  if (mode == v1::LAUNCH_MODE_TRAIL) return absl::Seconds(10) + 3 * build;
+  return mode == v1::LAUNCH_MODE_UNSPECIFIED ? absl::ZeroDuration() : build;
+}
+
+}  // namespace
+
+bool Launcher::IsPrepared(const v1::Launch& launch) {
+  if (!launch.variables().empty() || launch.mode() != v1::LAUNCH_MODE_UNSPECIFIED) return false;
+  const absl::StatusOr<OwnedGraph*> graph = graphs_.Find(launch.graph());
+  return graph.ok() && (*graph)->instantiated && snapshotter_.AllCurrent();
+}
+
+absl::Status Launcher::Start(const v1::Launch& launch, v1::LaunchResult& result) {
+  GG_ASSIGN_OR_RETURN_IN(OwnedGraph * graph, graphs_.Find(launch.graph()), "graph");
+  GG_ASSIGN_OR_RETURN(const absl::Duration timeout, TimeoutOf(launch, record_.limits()));
+  if (!v1::LaunchMode_IsValid(launch.mode())) {
+    return InvalidField("mode", "That mode of launch is not a known one.");
+  }
+  if (launch.mode() == v1::LAUNCH_MODE_MEASURED && launch.repeat() > 1) {
+    return InvalidField("repeat", "A measured launch runs once.");
+  }
+  if (launch.request_id().size() > kMaxNameBytes) {
+    return InvalidField("request_id", "A request id has at most ", kMaxNameBytes, " bytes.");
+  }
+  GG_RETURN_IF_ERROR(launch.mode() == v1::LAUNCH_MODE_UNSPECIFIED
+                         ? graphs_.Instantiate(*graph, /*upload=*/false)
+                         : graph->blueprint->planner().CheckComplete());
+  if (!launch.variables().empty()) {
+    GG_RETURN_IF_ERROR(SetVariables(*graph, launch, *result.mutable_update()));
+  }
+
+  internal::WorkerRequest request = About(graph->id);
+  request.mutable_launch()->set_repeat(std::max(launch.repeat(), 1U));
+  request.mutable_launch()->set_mode(launch.mode());
+  request.mutable_launch()->set_timeout_nanos(absl::ToInt64Nanoseconds(timeout));
+  return Send(*graph, request, timeout, GraceOf(launch.mode(), *graph));
+}
+
+absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result) {
+  const auto expected = absl::ToChronoMicroseconds(Expected(launch));
+  if (expected < kLongestSpin) worker_.Spin(expected * 3 / 2);
+  internal::WorkerReply reply;
+  const absl::Status status = Receive(reply);
+  if (status.ok()) {
+    const uint32_t repeat = std::max(launch.repeat(), 1U);
+    const absl::Duration each = absl::FromChrono(SteadyClock::now() - start_) / repeat;
+    const bool plain = launch.mode() == v1::LAUNCH_MODE_UNSPECIFIED;
+    running_->device_time = FromProto(reply.result().device_time()) / repeat;
+    CountLaunches(repeat, plain ? std::optional(each) : std::nullopt);
+  }
+  result.MergeFrom(reply.result());
+  result.set_revision(running_->revision);
+  if (!launch.request_id().empty()) {
+    using Outcome = absl::StatusOr<v1::LaunchResult>;
+    memory_.Remember(launch.request_id(),
+                     {launch.graph(), status.ok() ? Outcome(result) : Outcome(status)});
+  }
+  return status;
+}
+
+absl::StatusOr<GraphRecord::Copy> Launcher::Time(const v1::ProfileGraphRequest& request) {
+  GG_ASSIGN_OR_RETURN_IN(OwnedGraph * graph, graphs_.Find(request.name()), "name");
+  GG_ASSIGN_OR_RETURN(const absl::Duration timeout, TimeoutOf(request, record_.limits()));
+  if (request.launches() > kMaxProfileLaunches) {
+    return InvalidField("launches", "A profile has at most ", Grouped(kMaxProfileLaunches),
+                        " launches.");
+  }
+  GG_RETURN_IF_ERROR(graph->blueprint->planner().CheckComplete());
+  internal::WorkerRequest call = About(graph->id);
+  call.set_time(request.launches() == 0 ? kDefaultProfileLaunches : request.launches());
+  // Starting the profiler takes up to a second.
+  GG_RETURN_IF_ERROR(
+      Send(*graph, call, timeout, absl::Seconds(2) + GraceOf(v1::LAUNCH_MODE_SERIAL, *graph)));
+  const auto reply = std::make_shared<internal::WorkerReply>();
+  GG_RETURN_IF_ERROR(Receive(*reply));
+  reply->mutable_timeline()->set_revision(graph->revision);
+  CountLaunches(call.time(), std::nullopt);
+  graph->record->PublishTimeline({reply, &reply->timeline()});
+  return graph->record->Latest();
+}
+
+void Launcher::CountLaunches(uint32_t launches, std::optional<absl::Duration> each) {
+  running_->record->CountLaunches(launches, each);
+  DeviceTally& tally = record_.tally();
+  tally.launches.fetch_add(launches, std::memory_order_relaxed);
+  if (each) tally.launch_times.Add(absl::ToChronoNanoseconds(*each));
+}
+
+absl::Status Launcher::SetVariables(OwnedGraph& graph, const v1::Launch& launch,
+                                    v1::Update& update) {
+  EditList edits;
+  for (const v1::Variable& variable : launch.variables()) {
+    *edits.Add()->mutable_set_variable() = variable;
+  }
+  absl::Status status = graphs_.Edit(graph, edits, update);
+  const std::string field = DetailOf(status, Detail::kField);
+  if (field.empty()) return status;
+  return With(std::move(status), Detail::kField,
+              absl::StrReplaceAll(field, {{"edits", "variables"}, {".set_variable", ""}}));
+}
+
+absl::Status Launcher::Send(OwnedGraph& graph, const internal::WorkerRequest& request,
+                            absl::Duration timeout, absl::Duration grace) {
+  GG_RETURN_IF_ERROR(snapshotter_.BeforeLaunch(graph));
+  start_ = SteadyClock::now();
+  GG_RETURN_IF_ERROR(worker_.Send(request));
+  running_ = &graph;
+  timeout_ = timeout;
+  deadline_ = start_ + absl::ToChronoNanoseconds(timeout + grace);
+  return absl::OkStatus();
+}
+
+absl::Status Launcher::Receive(internal::WorkerReply& reply) {
+  absl::Status status = worker_.Receive(deadline_, reply);
+  if (status.ok()) return status;
+  if (absl::IsDeadlineExceeded(status)) {
+    status = With(absl::AbortedError(""), Detail::kReason, kLaunchTimeout);
+  }
+  const std::string reason = DetailOf(status, Detail::kReason);
+  if (reason != kKernelFault && reason != kLaunchTimeout) return status;
+  return EndContext(status, reply.fault());
+}
+
+absl::Status Launcher::EndContext(const absl::Status& failure, v1::Fault fault) {
+  const bool faulted = DetailOf(failure, Detail::kReason) == kKernelFault;
+  const std::string message = FaultMessage(failure, {.graph = running_->id,
+                                                     .summary = running_->record->LatestSummary(),
+                                                     .device = record_.device().kind(),
+                                                     .timeout = timeout_,
+                                                     .node = fault.node()});
+  absl::Status status = WithMessage(failure, message + " Its context has ended.");
+  if (!fault.node().empty()) status = With(status, Detail::kNode, fault.node());
+  fault.set_graph(ChildName(record_.name(), kGraphs, running_->id));
+  fault.set_message(message);
+  record_
+      .End(faulted ? v1::CONTEXT_STATE_FAULTED : v1::CONTEXT_STATE_TIMED_OUT, message,
+           std::move(fault))
+      .IgnoreError();
+  return status;
+}
+
+}  // namespace gpugraph

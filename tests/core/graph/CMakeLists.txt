@@ -1,1 +1,0 @@
-gpugraph_test(graph gpugraph_graph)

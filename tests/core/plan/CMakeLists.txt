@@ -1,0 +1,1 @@
+gpugraph_test(plan gpugraph_plan)

@@ -1,0 +1,118 @@
+// Plays the part of a program's probe, and reads back the recording that its events give.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "core/recording/journal/codec.h"
+#include "core/recording/ledger.h"
+#include "core/formats/recording/recording_file.h"
+
+namespace gpugraph::recorder {
+
+inline constexpr uint64_t kX = 0x7f12'3400'0000;
+inline constexpr uint64_t kY = 0x7f12'3480'0000;
+inline constexpr Handle kInstance = 0x5600'0000'1000;
+
+// void scale(float*), void copy(const float*, float*), and kernels that take a struct and a long.
+inline constexpr char kScale[] = "_Z5scalePf";
+inline constexpr char kCopy[] = "_Z4copyPKfPf";
+inline constexpr char kTakesStruct[] = "_Z4gemm6Params";
+inline constexpr char kTakesArray[] = "_Z3mulSt5arrayIPcLm2EE";
+inline constexpr char kTakesLong[] = "_Z4seedl";
+
+// Each list of words is one argument.
+inline Work KernelOf(const char* symbol, const std::vector<std::vector<uint64_t>>& arguments) {
+  native::Kernel kernel{.function = 1, .grid = {1, 1, 1}, .block = {32, 1, 1}};
+  for (const auto& words : arguments) kernel.arguments.Add(words.data(), words.size() * 8);
+  return {kernel, symbol};
+}
+
+inline Work CopyOf(uint64_t from, uint64_t to, v1::MemoryKind source = v1::MEMORY_KIND_DEVICE) {
+  return {native::Copy{{source, from}, {v1::MEMORY_KIND_DEVICE, to}, {64, 1, 1}}};
+}
+
+// Site N is line N of app.py.
+class Replay : public Outlet {
+ public:
+  explicit Replay(Modes modes = {}) : ledger_(1, 77, {modes}, *this) {
+    for (SiteId line = 1; line < 100; ++line) Send(SiteSeen{line, true, {{"/src/app.py", line}}});
+  }
+
+  // By way of its bytes.
+  void Send(Event event) { ledger_.Apply(Decode(Encode(std::move(event))).value(), now_); }
+  void Pass(absl::Duration time, const std::vector<uint32_t>& marks = {}) {
+    ledger_.Tick(marks, now_ += time);
+  }
+
+  void Allocate(uint64_t address, SiteId line, Allocator by = Allocator::kDriver,
+                uint64_t size = 4096) {
+    Send(Allocated{by, v1::MEMORY_KIND_DEVICE, address, size, ++ticket, line});
+  }
+  void Free(uint64_t address, SiteId line, Allocator by = Allocator::kDriver) {
+    Send(Released{by, address, 1, ++ticket, line});
+  }
+
+  void BeginCapture() {
+    graph = {.graph = 5};
+    Send(CaptureBegan{++capture, 77, 10});
+  }
+  // The Nth node is at line 20 + N. It follows the last one unless it is a `branch`.
+  Handle Add(const Work& work, bool branch = false) {
+    const Handle node = ++last_node_;
+    Send(NodeMade{node, capture, work, static_cast<SiteId>(20 + graph.nodes.size()), "step"});
+    graph.nodes.push_back({node, 0, 0, work});
+    if (!branch && graph.nodes.size() > 1) graph.nodes.back().dependencies = {{node - 1}};
+    return node;
+  }
+  void EndCapture() { Send(CaptureEnded{capture, graph.graph}); }
+  void Capture(const std::vector<Work>& works) {
+    BeginCapture();
+    for (const Work& work : works) Add(work);
+    EndCapture();
+  }
+  void Instantiate(uint32_t mark = kNoMark, Handle instance = kInstance) {
+    Send(Instantiated{instance, graph, "GPU", 0, mark, "", 40});
+  }
+  void Launch() { Send(Launched{kInstance, 50}); }
+
+  Recording Read() {
+    ledger_.Close(now_);
+    return ReadRecording(text, "replay").value().recording;
+  }
+  v1::Snapshot Snapshot(const char* which = "") { return Read().Extract(which).value().snapshot(); }
+  // As "error race a b", without the notes.
+  std::vector<std::string> Found() {
+    std::vector<std::string> found;
+    for (const v1::CheckReport report = Read().Check();
+         const v1::Finding& one : report.findings()) {
+      if (one.severity() == v1::SEVERITY_NOTE) continue;
+      found.push_back(absl::StrCat(one.severity() == v1::SEVERITY_ERROR ? "error " : "warning ",
+                                   one.code(), one.nodes().empty() ? "" : " ",
+                                   absl::StrJoin(one.nodes(), " ")));
+    }
+    return found;
+  }
+  v1::Finding First() { return Read().Check().findings().at(0); }
+
+  std::string NextGraphName() override { return absl::StrCat("graph", ++names_); }
+  bool Full() const override { return full; }
+  void Write(v1::RecordingLine line) override { text += RecordingLineText(line); }
+  void Alert(const v1::Finding& /*finding*/) override { ++alerts; }
+
+  std::string text = "{\"gpugraph_recording_version\": 1}\n";
+  GraphCopy graph;
+  uint64_t ticket = 0;
+  uint64_t capture = 0;
+  bool full = false;
+  int alerts = 0;
+
+ private:
+  absl::Time now_ = absl::UnixEpoch();
+  Handle last_node_ = 0x5600'0000'2000;
+  int names_ = 0;
+  Ledger ledger_;
+};
+
+}  // namespace gpugraph::recorder
