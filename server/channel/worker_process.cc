@@ -1,7 +1,5 @@
 #include "server/channel/worker_process.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -14,6 +12,9 @@
 #include "core/base/error.h"
 #include "core/base/program.h"
 #include "core/base/wire_status.h"
+#include "core/base/spawn.h"
+#include <functional>
+#include <utility>
 
 namespace gpugraph {
 namespace {
@@ -36,52 +37,34 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Create() {
 }
 
 absl::Status WorkerProcess::Spawn(const std::optional<std::string>& visible_devices) {
-  constexpr absl::string_view kVisible = "CUDA_VISIBLE_DEVICES=";
-  std::string pinned = absl::StrCat(kVisible, visible_devices.value_or(""));
+  std::vector<std::string> changes;
+  if (visible_devices) changes.push_back("CUDA_VISIBLE_DEVICES=" + *visible_devices);
+  std::vector<std::string> environment = EnvironmentWith(changes);
+  std::erase_if(environment, std::not_fn(IsForWorkers));
   // The driver makes dozens of allocations for each node, and huge pages spare most of their
   // faults.
-  std::string huge_pages = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
-  std::vector<char*> environment = {huge_pages.data()};
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const bool replaced = visible_devices && absl::StartsWith(*entry, kVisible);
-    if (IsForWorkers(*entry) && !replaced) environment.push_back(*entry);
-  }
-  if (visible_devices) environment.push_back(pinned.data());
-  environment.push_back(nullptr);
+  environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
 
-  // The memory moves up first, so that the socket cannot land on it.
   const Channel::WorkerEnd end = std::move(worker_end_);
-  const Descriptor memory(fcntl(end.memory.get(), F_DUPFD_CLOEXEC, Channel::kWorkerMemory + 1));
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, end.socket.get(), Channel::kWorkerSocket);
-  posix_spawn_file_actions_adddup2(&files, memory.get(), Channel::kWorkerMemory);
-  posix_spawn_file_actions_addclosefrom_np(&files, Channel::kWorkerMemory + 1);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-  // In a group of its own, a terminal's Ctrl-C reaches only the daemon.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-
-  std::string program = ProgramDirectory() / "gpugraph-worker";
-  char* const arguments[] = {program.data(), nullptr};
-  const int error =
-      posix_spawn(&pid_, program.c_str(), &files, &attributes, arguments, environment.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  if (error == 0) return absl::OkStatus();
-  pid_ = 0;
+  const std::string program = ProgramDirectory() / "gpugraph-worker";
+  const absl::StatusOr<pid_t> pid =
+      gpugraph::Spawn({program}, {.descriptors = {{STDIN_FILENO, kNullDevice},
+                                                  {STDOUT_FILENO, STDERR_FILENO},
+                                                  {Channel::kWorkerSocket, end.socket.get()},
+                                                  {Channel::kWorkerMemory, end.memory.get()}},
+                                  .close_the_rest = true,
+                                  .environment = std::move(environment),
+                                  .own_group = true});
+  pid_ = pid.value_or(0);
+  if (pid.ok()) return absl::OkStatus();
   return absl::InternalError(
-      absl::StrCat("Cannot start ", program, ": ", std::strerror(error), "."));
+      absl::StrCat("Cannot start ", program, ": ", pid.status().message(), "."));
 }
 
 std::string WorkerProcess::Kill() {
   if (pid_ == 0) return "is not running";
   kill(pid_, SIGKILL);
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
-  pid_ = 0;
+  const int status = AwaitExit(std::exchange(pid_, 0));
   return WIFSIGNALED(status) ? absl::StrCat("was ended by SIG", sigabbrev_np(WTERMSIG(status)))
                              : absl::StrCat("exited with status ", WEXITSTATUS(status));
 }

@@ -1,10 +1,12 @@
 gpugraph_library(rpc
   PUBLIC gpugraph_contexts gpugraph_store gpugraph_transport
-  PRIVATE gpugraph_diff gpugraph_profile gpugraph_selection gRPC::grpc++_reflection)
+  PRIVATE gpugraph_diff gpugraph_profile gpugraph_selection gpugraph_stubs gRPC::grpc++_reflection)
 
-add_custom_command(OUTPUT health.pb.cc health.pb.h DEPENDS health.proto
-  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=. health.proto)
-add_library(gpugraph_health STATIC health.pb.cc)
+add_custom_command(OUTPUT health.pb.cc health.pb.h health.grpc.pb.cc health.grpc.pb.h
+  DEPENDS health.proto
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=. --grpc_out=.
+    --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> health.proto)
+add_library(gpugraph_health STATIC health.pb.cc health.grpc.pb.cc)
 target_include_directories(gpugraph_health SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(gpugraph_health PUBLIC protobuf::libprotobuf)
+target_link_libraries(gpugraph_health PUBLIC protobuf::libprotobuf gRPC::grpc++)
 target_link_libraries(gpugraph_rpc PRIVATE gpugraph_health)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "gpugraph/v1/archive_service.pb.h"
+#include "gpugraph/v1/archive_service.grpc.pb.h"
 #include "server/store/archive.h"
 #include "server/transport/pool.h"
 #include "server/transport/router.h"
@@ -14,8 +14,8 @@ class ArchiveService {
   ArchiveService(store::Archive& archive, Pool& pool) : archive_(archive), pool_(pool) {}
 
   void AddTo(Router& router) {
-    router.Add(*this, &ArchiveService::UploadSnapshot, &ArchiveService::SetLaunchCount,
-               &ArchiveService::DeleteSnapshot);
+    router.Add<v1::ArchiveService>(*this, GG_RPC(UploadSnapshot), GG_RPC(SetLaunchCount),
+               GG_RPC(DeleteSnapshot));
   }
 
  private:

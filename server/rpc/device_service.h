@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/selection/selection.h"
-#include "gpugraph/v1/device_service.pb.h"
+#include "gpugraph/v1/device_service.grpc.pb.h"
 #include "server/devices/devices.h"
 #include "server/transport/pool.h"
 #include "server/transport/router.h"
@@ -14,7 +14,7 @@ class DeviceService {
   DeviceService(Devices& devices, Pool& pool) : devices_(devices), pool_(pool) {}
 
   void AddTo(Router& router) {
-    router.Add(*this, &DeviceService::ListDevices, &DeviceService::SelectDevice);
+    router.Add<v1::DeviceService>(*this, GG_RPC(ListDevices), GG_RPC(SelectDevice));
   }
 
  private:

@@ -1,7 +1,7 @@
 // The handlers of DiagnosticService.
 #pragma once
 
-#include "gpugraph/v1/diagnostic_service.pb.h"
+#include "gpugraph/v1/diagnostic_service.grpc.pb.h"
 #include "server/contexts/registry.h"
 #include "server/rpc/pager.h"
 #include "server/rpc/snapshot_reader.h"
@@ -17,10 +17,9 @@ class DiagnosticService {
       : registry_(registry), pool_(pool), reads_(registry, archive_pool), watches_(registry) {}
 
   void AddTo(Router& router) {
-    using S = DiagnosticService;
-    router.Add(*this, &S::ListContexts, &S::GetContext, &S::ListGraphs, &S::GetSummary,
-               &S::GetSnapshot, &S::GetNode, &S::CheckGraph, &S::DiffGraphs, &S::GetProfile,
-               &S::WatchGraphs);
+    router.Add<v1::DiagnosticService>(*this, GG_RPC(ListContexts), GG_RPC(GetContext), GG_RPC(ListGraphs), GG_RPC(GetSummary),
+               GG_RPC(GetSnapshot), GG_RPC(GetNode), GG_RPC(CheckGraph), GG_RPC(DiffGraphs), GG_RPC(GetProfile),
+               GG_RPC(WatchGraphs));
   }
 
  private:

@@ -1,7 +1,7 @@
 // The handlers of GraphService.
 #pragma once
 
-#include "gpugraph/v1/graph_service.pb.h"
+#include "gpugraph/v1/graph_service.grpc.pb.h"
 #include "server/contexts/registry.h"
 #include "server/rpc/streams.h"
 #include "server/transport/pool.h"
@@ -14,13 +14,12 @@ class GraphService {
   GraphService(Registry& registry, Pool& pool) : registry_(registry), pool_(pool) {}
 
   void AddTo(Router& router) {
-    using S = GraphService;
-    router.Add(*this, &S::CreateContext, &S::RenewContext, &S::DeleteContext, &S::GetUsage,
-               &S::TrimGraphMemory, &S::CreateBuffer, &S::ListBuffers, &S::DeleteBuffer,
-               &S::CreateModule, &S::CheckModule, &S::ListModules, &S::DeleteModule,
-               &S::CreateGraph, &S::EditGraph, &S::CloneGraph, &S::DeleteGraph,
-               &S::InstantiateGraph, &S::LaunchGraph, &S::GetLaunch, &S::ProfileGraph,
-               &S::WriteBuffer, &S::ReadBuffer, &S::StreamLaunches);
+    router.Add<v1::GraphService>(*this, GG_RPC(CreateContext), GG_RPC(RenewContext), GG_RPC(DeleteContext), GG_RPC(GetUsage),
+               GG_RPC(TrimGraphMemory), GG_RPC(CreateBuffer), GG_RPC(ListBuffers), GG_RPC(DeleteBuffer),
+               GG_RPC(CreateModule), GG_RPC(CheckModule), GG_RPC(ListModules), GG_RPC(DeleteModule),
+               GG_RPC(CreateGraph), GG_RPC(EditGraph), GG_RPC(CloneGraph), GG_RPC(DeleteGraph),
+               GG_RPC(InstantiateGraph), GG_RPC(LaunchGraph), GG_RPC(GetLaunch), GG_RPC(ProfileGraph),
+               GG_RPC(WriteBuffer), GG_RPC(ReadBuffer), GG_RPC(StreamLaunches));
   }
 
   void RefuseNewContexts() { draining_ = true; }

@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/synchronization/mutex.h"
-#include "health.pb.h"
+#include "health.grpc.pb.h"
 #include "server/contexts/registry.h"
 #include "server/transport/router.h"
 
@@ -21,7 +21,7 @@ class HealthService {
   explicit HealthService(Registry& registry) : registry_(registry) {}
   ~HealthService();
 
-  void AddTo(Router& router) { router.Add(*this, &HealthService::Check, &HealthService::Watch); }
+  void AddTo(Router& router) { router.Add<grpc::health::v1::Health>(*this, GG_RPC(Check), GG_RPC(Watch)); }
   // For good. Open watches are told, and end.
   void StopServing();
 

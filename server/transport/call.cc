@@ -10,6 +10,11 @@ namespace {
 
 using Codec = grpc::SerializationTraits<google::protobuf::Message>;
 
+grpc::Status ToGrpc(const absl::Status& status) {
+  const WireStatus wire = ToWire(status);
+  return {static_cast<grpc::StatusCode>(wire.code), wire.message, wire.details};
+}
+
 }  // namespace
 
 void Call::OnCancel(absl::AnyInvocable<void()> cancelled) {
@@ -31,11 +36,13 @@ void Call::NoteDone() {
 }
 
 void Call::Read(Then then) {
-  stream_.Read(&received_, new Then([this, then = std::move(then)](bool ok) mutable {
+  auto* const tag = new Then([this, then = std::move(then)](bool ok) mutable {
     if (on_message_) on_message_();
     if (caller_->revoked) return Finish(caller_->Require(Role::kRead));
     if (!ok || ParseRequest()) then(ok);
-  }));
+  });
+  if (auto* upload = std::get_if<Upload>(&stream_)) return upload->Read(&received_, tag);
+  std::get<TwoWay>(stream_).Read(&received_, tag);
 }
 
 void Call::WriteBytes(const grpc::ByteBuffer& bytes, Then then) {
@@ -44,7 +51,10 @@ void Call::WriteBytes(const grpc::ByteBuffer& bytes, Then then) {
   const bool revoked = caller_->revoked;
   if (revoked) context_.TryCancel();
   const grpc::Slice nothing;
-  stream_.Write(revoked ? grpc::ByteBuffer(&nothing, 1) : bytes, new Then(std::move(then)));
+  const grpc::ByteBuffer sent = revoked ? grpc::ByteBuffer(&nothing, 1) : bytes;
+  auto* const tag = new Then(std::move(then));
+  if (auto* download = std::get_if<Download>(&stream_)) return download->Write(sent, tag);
+  std::get<TwoWay>(stream_).Write(sent, tag);
 }
 
 void Call::LogEnd(const absl::Status& status, const Message& request,
@@ -66,12 +76,16 @@ void Call::Finish(const absl::Status& status) {
   auto* const release = new Then([self](bool /*ok*/) {});
   // A launch's reply does not wait for the log. Other changes go in first, and so keep their order.
   if (!log_.frequent()) LogEnd(status, *messages.first, *messages.second);
-  if (responds) {
-    stream_.WriteAndFinish(bytes, {}, grpc::Status::OK, release);
-  } else {
-    const WireStatus wire = ToWire(status);
-    stream_.Finish({static_cast<grpc::StatusCode>(wire.code), wire.message, wire.details}, release);
-  }
+  std::visit(
+      [&](auto& stream) {
+        if constexpr (requires { stream.FinishWithError(grpc::Status(), release); }) {
+          responds ? stream.Finish(bytes, grpc::Status::OK, release)
+                   : stream.FinishWithError(ToGrpc(status), release);
+        } else if constexpr (requires { stream.Finish(grpc::Status(), release); }) {
+          stream.Finish(ToGrpc(status), release);
+        }
+      },
+      stream_);
   if (log_.frequent()) LogEnd(status, *messages.first, *messages.second);
 }
 

@@ -15,6 +15,7 @@
 #include "absl/synchronization/mutex.h"
 #include "server/transport/method_log.h"
 #include "server/transport/method_tally.h"
+#include <variant>
 
 namespace gpugraph {
 
@@ -50,6 +51,10 @@ class Call : public std::enable_shared_from_this<Call> {
  private:
   friend class Router;
   using Message = google::protobuf::Message;
+  using Unary = grpc::ServerAsyncResponseWriter<grpc::ByteBuffer>;
+  using Upload = grpc::ServerAsyncReader<grpc::ByteBuffer, grpc::ByteBuffer>;
+  using Download = grpc::ServerAsyncWriter<grpc::ByteBuffer>;
+  using TwoWay = grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
   void NoteDone();
   void LogEnd(const absl::Status& status, const Message& request, const Message& response) const;
@@ -67,7 +72,7 @@ class Call : public std::enable_shared_from_this<Call> {
   // Told on the queue's thread of each message that a stream brings.
   absl::AnyInvocable<void()> on_message_;
   grpc::ServerContext context_;
-  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
+  std::variant<std::monostate, Unary, Upload, Download, TwoWay> stream_;
   grpc::ByteBuffer received_;
   std::shared_ptr<google::protobuf::Message> request_;
   std::shared_ptr<google::protobuf::Message> response_;

@@ -8,7 +8,6 @@
 #include "absl/strings/str_cat.h"
 #include "core/base/arena.h"
 #include "core/base/spin.h"
-#include "server/transport/admission.h"
 
 namespace gpugraph {
 namespace {
@@ -23,42 +22,6 @@ std::shared_ptr<google::protobuf::Message> NewMessage(const google::protobuf::Me
 }
 
 }  // namespace
-
-struct Router::Route {
-  RawService* service = nullptr;
-  const google::protobuf::MethodDescriptor* method = nullptr;
-  std::string path;
-  const Message* request = nullptr;
-  const Message* response = nullptr;
-  Handler handler;
-  MethodTally* tally = nullptr;
-  Role role = Role::kWrite;
-  std::unique_ptr<MethodLog> log;
-};
-
-// What gRPC's generated "raw" services are, for any service.
-class Router::RawService final : public grpc::Service {
- public:
-  explicit RawService(const google::protobuf::ServiceDescriptor& described)
-      : routes(described.method_count()) {
-    using Kind = grpc::internal::RpcMethod;
-    constexpr Kind::RpcType kKinds[2][2] = {{Kind::NORMAL_RPC, Kind::SERVER_STREAMING},
-                                            {Kind::CLIENT_STREAMING, Kind::BIDI_STREAMING}};
-    for (int i = 0; i < described.method_count(); ++i) {
-      const google::protobuf::MethodDescriptor* method = described.method(i);
-      routes[i] = {this, method, absl::StrCat("/", described.full_name(), "/", method->name())};
-      AddMethod(new grpc::internal::RpcServiceMethod(
-          routes[i].path.c_str(), kKinds[method->client_streaming()][method->server_streaming()],
-          nullptr));
-      MarkMethodRaw(i);
-    }
-  }
-
-  using grpc::Service::RequestAsyncBidiStreaming;
-  using grpc::Service::RequestAsyncUnary;
-
-  std::vector<Route> routes;
-};
 
 Router::Router(const Roster& roster, Log& log) : roster_(roster), log_(log) {}
 
@@ -80,29 +43,19 @@ Router::Writes Router::writes() const {
   return writes;
 }
 
-void Router::AddRoute(const Message& request, const Message& response, Handler handler) {
-  const google::protobuf::ServiceDescriptor* described =
-      request.GetDescriptor()->file()->service(0);
-  if (services_.empty() || services_.back()->routes[0].method->service() != described) {
-    services_.push_back(std::make_unique<RawService>(*described));
-  }
-  Route& route = *std::ranges::find_if(services_.back()->routes, [&](const Route& open) {
-    return !open.handler && open.method->input_type() == request.GetDescriptor();
-  });
-  route.request = &request;
-  route.response = &response;
-  route.handler = std::move(handler);
-  route.tally = &tallies_.emplace_back(*route.method);
-  route.role = RoleNeededFor(*route.method);
-  route.log = std::make_unique<MethodLog>(*route.method, log_);
-}
-
 absl::Status Router::Register(grpc::ServerBuilder& builder) {
-  for (const auto& service : services_) {
-    for (const Route& route : service->routes) {
-      if (!route.handler) return absl::InternalError(route.path + " has no handler.");
+  for (const auto& [described, generated] : services_) {
+    for (int i = 0; i < described->method_count(); ++i) {
+      const google::protobuf::MethodDescriptor* method = described->method(i);
+      if (std::ranges::none_of(routes_, [&](const Route& route) {
+            return &route.tally.method == method &&
+                   route.request.GetDescriptor() == method->input_type() &&
+                   route.response.GetDescriptor() == method->output_type();
+          })) {
+        return absl::InternalError(absl::StrCat(method->full_name(), " has no handler."));
+      }
     }
-    builder.RegisterService(service.get());
+    builder.RegisterService(generated.get());
   }
   queue_ = builder.AddCompletionQueue();
   return absl::OkStatus();
@@ -110,9 +63,7 @@ absl::Status Router::Register(grpc::ServerBuilder& builder) {
 
 void Router::Start() {
   const std::shared_ptr<void> census(this, [](Router* router) { router->no_calls_.set_value(); });
-  for (const auto& service : services_) {
-    for (const Route& route : service->routes) Expect(route, census);
-  }
+  for (const Route& route : routes_) Expect(route, census);
   thread_ = std::thread([this] {
     void* tag = nullptr;
     for (bool ok = false; NextEvent(tag, ok);) {
@@ -136,7 +87,7 @@ bool Router::NextEvent(void*& tag, bool& ok) {
 }
 
 void Router::Expect(const Route& route, const std::shared_ptr<void>& census) {
-  const auto call = std::make_shared<Call>(*route.tally, *route.log, census);
+  const auto call = std::make_shared<Call>(route.tally, *route.log, census);
   auto* const done = new Call::Then([call](bool /*ok*/) { call->NoteDone(); });
   auto* const arrived = new Call::Then([this, &route, call, done](bool ok) {
     // The server has shut down, and gRPC does not return the tag of a call that never began.
@@ -144,17 +95,10 @@ void Router::Expect(const Route& route, const std::shared_ptr<void>& census) {
     Dispatch(route, call);
     Expect(route, call->census_);
   });
-  call->request_ = NewMessage(*route.request, route.method->client_streaming());
-  call->response_ = NewMessage(*route.response, route.method->server_streaming());
+  call->request_ = NewMessage(route.request, route.tally.method.client_streaming());
+  call->response_ = NewMessage(route.response, route.tally.method.server_streaming());
   call->context_.AsyncNotifyWhenDone(done);
-  const int index = route.method->index();
-  if (route.method->client_streaming()) {
-    route.service->RequestAsyncBidiStreaming(index, &call->context_, &call->stream_, queue_.get(),
-                                             queue_.get(), arrived);
-  } else {
-    route.service->RequestAsyncUnary(index, &call->context_, &call->received_, &call->stream_,
-                                     queue_.get(), queue_.get(), arrived);
-  }
+  route.accept(*call, queue_.get(), arrived);
 }
 
 void Router::Dispatch(const Route& route, const std::shared_ptr<Call>& call) {
@@ -170,7 +114,7 @@ void Router::Dispatch(const Route& route, const std::shared_ptr<Call>& call) {
     return call->Finish(allowed);
   }
   const auto handle = [&route, call] {
-    if (!route.method->client_streaming() && !call->ParseRequest()) return;
+    if (!route.tally.method.client_streaming() && !call->ParseRequest()) return;
     route.handler(call.get(), call->request_.get(), call->response_.get());
   };
   if (call->received_.Length() > kParsedInPlaceBytes) return parsers_.Post(handle);

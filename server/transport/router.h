@@ -13,6 +13,9 @@
 #include "server/access/roster.h"
 #include "server/transport/call.h"
 #include "server/transport/pool.h"
+#include "server/transport/rpc.h"
+#include <deque>
+#include "server/transport/admission.h"
 
 namespace gpugraph {
 
@@ -23,14 +26,19 @@ class Router {
   Router(const Roster& roster, Log& log);
   ~Router();
 
-  // Each handler is `void (Service::*)(Call*, Request*, Response*)`, and serves the first method
-  // that takes its Request and has none yet.
-  template <typename Service, typename... Handlers>
-  void Add(Service& service, Handlers... handlers) {
-    (AddOne(service, handlers), ...);
+  // Serves the methods of `Generated` that `rpcs` name, each a GG_RPC. A method's handler is
+  // `void Handlers::Name(Call*, Request*, Response*)`.
+  template <typename Generated, typename Handlers, typename... Rpcs>
+  void Add(Handlers& handlers, Rpcs... rpcs) {
+    auto service = std::make_unique<typename RawService<Generated, Rpcs...>::Type>();
+    const auto* described = google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(
+        Generated::service_full_name());
+    (AddRoute(*described->FindMethodByName(rpcs.name),
+              AcceptorOf(*service, rpcs.requester(*service)), handlers, rpcs.handler(handlers)),
+     ...);
+    services_.push_back({described, std::move(service)});
   }
-
-  // Fails if a method has no handler.
+  // Fails if a method has no handler, or one for other messages.
   absl::Status Register(grpc::ServerBuilder& builder);
   // After the server has started.
   void Start();
@@ -50,19 +58,58 @@ class Router {
  private:
   using Message = google::protobuf::Message;
   using Handler = std::function<void(Call*, Message*, Message*)>;
-  struct Route;
-  class RawService;
+  // Asks gRPC for a method's next call.
+  using Acceptor = std::function<void(Call&, grpc::ServerCompletionQueue*, void* tag)>;
 
-  template <typename Service, typename Request, typename Response>
-  void AddOne(Service& service, void (Service::*handler)(Call*, Request*, Response*)) {
-    AddRoute(Request::default_instance(), Response::default_instance(),
-             [&service, handler](Call* call, Message* request, Message* response) {
-               (service.*handler)(call, static_cast<Request*>(request),
-                                  static_cast<Response*>(response));
-             });
+  struct Route {
+    Acceptor accept;
+    const Message& request;
+    const Message& response;
+    Handler handler;
+    MethodTally& tally;
+    Role role;
+    std::unique_ptr<MethodLog> log;
+  };
+
+  struct Service {
+    const google::protobuf::ServiceDescriptor* described = nullptr;
+    std::unique_ptr<grpc::Service> generated;
+  };
+
+  // For a method that takes one request, which comes with the call.
+  template <typename Raw, typename Base, typename Stream>
+  static Acceptor AcceptorOf(Raw& service,
+                             void (Base::*request)(grpc::ServerContext*, grpc::ByteBuffer*, Stream*,
+                                                   grpc::CompletionQueue*,
+                                                   grpc::ServerCompletionQueue*, void*)) {
+    return [&service, request](Call& call, grpc::ServerCompletionQueue* queue, void* tag) {
+      (service.*request)(&call.context_, &call.received_,
+                         &call.stream_.emplace<Stream>(&call.context_), queue, queue, tag);
+    };
   }
 
-  void AddRoute(const Message& request, const Message& response, Handler handler);
+  template <typename Raw, typename Base, typename Stream>
+  static Acceptor AcceptorOf(Raw& service,
+                             void (Base::*request)(grpc::ServerContext*, Stream*,
+                                                   grpc::CompletionQueue*,
+                                                   grpc::ServerCompletionQueue*, void*)) {
+    return [&service, request](Call& call, grpc::ServerCompletionQueue* queue, void* tag) {
+      (service.*request)(&call.context_, &call.stream_.emplace<Stream>(&call.context_), queue,
+                         queue, tag);
+    };
+  }
+
+  template <typename Handlers, typename Request, typename Response>
+  void AddRoute(const google::protobuf::MethodDescriptor& method, Acceptor accept,
+                Handlers& handlers, void (Handlers::*handler)(Call*, Request*, Response*)) {
+    const auto handle = [&handlers, handler](Call* call, Message* request, Message* response) {
+      (handlers.*handler)(call, static_cast<Request*>(request), static_cast<Response*>(response));
+    };
+    routes_.push_back({std::move(accept), Request::default_instance(), Response::default_instance(),
+                       handle, tallies_.emplace_back(method), RoleNeededFor(method),
+                       std::make_unique<MethodLog>(method, log_)});
+  }
+
   // False once the queue has shut down.
   bool NextEvent(void*& tag, bool& ok);
   void Expect(const Route& route, const std::shared_ptr<void>& census);
@@ -74,7 +121,8 @@ class Router {
   // Only its own thread uses this.
   std::chrono::steady_clock::time_point awake_until_;
   MethodTallies tallies_;
-  std::vector<std::unique_ptr<RawService>> services_;
+  std::vector<Service> services_;
+  std::deque<Route> routes_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   // A second would add a hand-off to most calls.
   std::thread thread_;

@@ -8,12 +8,12 @@ namespace gpugraph::bench {
 namespace {
 
 std::string NeedsGraphviz(const v1::Device& /*device*/) {
-  const bool found = Wait(Spawn({"sh", "-c", "command -v gc && command -v dot"})).succeeded;
+  const bool found = Wait(Start({"sh", "-c", "command -v gc && command -v dot"})).succeeded;
   return found ? "" : "it needs Graphviz";
 }
 
 Exit RunToSuccess(const std::vector<std::string>& command) {
-  const Exit exit = Wait(Spawn(command));
+  const Exit exit = Wait(Start(command));
   if (!exit.succeeded) Must(absl::InternalError(command[0] + " failed."));
   return exit;
 }
@@ -37,7 +37,7 @@ Figure DrawDump(const client::Client& /*daemon*/, const v1::Device& /*device*/) 
   const std::vector<double> times = Medians(
       1, 1,
       {[&] { RunToSuccess({test::ProgramPath("gpugraph"), "draw", dump, "--format", "svg"}); },
-       [&] { dot = Wait(Spawn({"timeout", "60", "dot", "-Tsvg", dump})); }});
+       [&] { dot = Wait(Start({"timeout", "60", "dot", "-Tsvg", dump})); }});
   return {times[0], times[1], {{"dot_finished", dot.succeeded ? 1 : 0}}};
 }
 

@@ -19,7 +19,7 @@ class NativeProcesses {
   NativeProcesses(const v1::Device& device, uint64_t count) {
     for (uint64_t i = 0; i < count; ++i) {
       pids_.push_back(
-          Spawn({test::ProgramPath("gpugraph-bench"), kRunNative, device.uuid(), path_}));
+          Start({test::ProgramPath("gpugraph-bench"), kRunNative, device.uuid(), path_}));
     }
     for (int waits = 0; tally_.ready < count; ++waits) {
       if (waits == 6000) Must(absl::InternalError("A native process did not start."));

@@ -7,6 +7,7 @@
 #include "core/base/limits.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/process.h"
+#include "client/cpp/eager_call.h"
 
 namespace gpugraph::bench {
 namespace {
@@ -70,6 +71,58 @@ class CallbackEcho final : public v1::GraphService::CallbackService {
   }
 };
 
+// One thread on a completion queue, which stays awake after each event as the daemon's does.
+class AwakeEcho {
+ public:
+  explicit AwakeEcho(grpc::ServerBuilder& builder) : queue_(builder.AddCompletionQueue()) {
+    builder.RegisterService(&service_);
+  }
+
+  [[noreturn]] void Serve() {
+    AcceptCall();
+    service_.RequestStreamLaunches(&stream_context_, &stream_, queue_.get(), queue_.get(), &read_);
+    while (true) {
+      void* tag = nullptr;
+      bool ok = false;
+      const auto arrived = [&] {
+        return queue_->AsyncNext(&tag, &ok, gpr_inf_past(GPR_CLOCK_MONOTONIC)) ==
+               grpc::CompletionQueue::GOT_EVENT;
+      };
+      if (!SpinUntil(kLongestSpin, arrived)) queue_->Next(&tag, &ok);
+      if (ok) (*static_cast<Step*>(tag))();
+    }
+  }
+
+ private:
+  using Step = std::function<void()>;
+
+  struct Call {
+    grpc::ServerContext context;
+    v1::LaunchGraphRequest request;
+    grpc::ServerAsyncResponseWriter<v1::LaunchGraphResponse> writer{&context};
+    Step answer;
+    Step end = [this] { delete this; };
+  };
+
+  void AcceptCall() {
+    auto* call = new Call;
+    call->answer = [this, call] {
+      call->writer.Finish({}, grpc::Status::OK, &call->end);
+      AcceptCall();
+    };
+    service_.RequestLaunchGraph(&call->context, &call->request, &call->writer, queue_.get(),
+                                queue_.get(), &call->answer);
+  }
+
+  v1::GraphService::AsyncService service_;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  grpc::ServerContext stream_context_;
+  grpc::ServerAsyncReaderWriter<Response, Request> stream_{&stream_context_};
+  Request request_;
+  Step read_ = [this] { stream_.Read(&request_, &write_); };
+  Step write_ = [this] { stream_.Write({}, &read_); };
+};
+
 std::shared_ptr<grpc::Channel> EchoChannel(const std::string& address) {
   // It is dialled before its server listens.
   grpc::ChannelArguments arguments;
@@ -85,6 +138,11 @@ int ServeEcho(const std::string& handler, const std::string& address) {
   CallbackEcho callback;
   grpc::ServerBuilder builder;
   builder.AddListeningPort(address, grpc::InsecureServerCredentials());
+  if (handler == "awake") {
+    AwakeEcho awake(builder);
+    const auto server = builder.BuildAndStart();
+    awake.Serve();
+  }
   builder.RegisterService(handler == "sync" ? static_cast<grpc::Service*>(&sync) : &callback);
   builder.BuildAndStart()->Wait();
   return 0;
@@ -93,7 +151,7 @@ int ServeEcho(const std::string& handler, const std::string& address) {
 Echo::Echo(const std::string& handler)
     : address_("unix:" + (folder_.path() / "echo").string()),
       connection_(address_, EchoChannel(address_), absl::InfiniteDuration()) {
-  pid_ = Spawn({test::ProgramPath("gpugraph-bench"), kServeEcho, handler, connection_.address()});
+  pid_ = Start({test::ProgramPath("gpugraph-bench"), kServeEcho, handler, connection_.address()});
   stream_call_.set_wait_for_ready(true);
   stream_ = connection_.stub<client::GraphStub>().StreamLaunches(&stream_call_);
   CallOnStream();
@@ -106,6 +164,12 @@ Echo::~Echo() {
 
 void Echo::Call() {
   Must(connection_.Call(&client::GraphStub::LaunchGraph, v1::LaunchGraphRequest()).status());
+}
+
+void Echo::CallAndStayAwake() {
+  Must(client::CallEagerly(connection_, &client::GraphStub::AsyncLaunchGraph,
+                           v1::LaunchGraphRequest(), kLongestSpin)
+           .status());
 }
 
 void Echo::CallOnStream() {

@@ -13,7 +13,7 @@ namespace gpugraph::bench {
 
 inline constexpr char kServeEcho[] = "--serve-echo";
 
-// The server's main. `handler` is "sync" or "callback". It ends with its parent.
+// The server's main. `handler` is "sync", "callback" or "awake". It ends with its parent.
 int ServeEcho(const std::string& handler, const std::string& address);
 
 // A server on a Unix socket, and a client of it.
@@ -23,6 +23,8 @@ class Echo {
   ~Echo();
 
   void Call();
+  // It waits as a launch of the C++ client does.
+  void CallAndStayAwake();
   void CallOnStream();
   // Streams of whole chunks, which only the "sync" handler serves. It throws the bytes away.
   void Send(absl::string_view bytes);

@@ -30,7 +30,7 @@ Figure AskFleet(const client::Client& /*daemon*/, const v1::Device& /*device*/) 
   const test::TempDir folder;
   const std::string file = folder.Write("hosts", absl::StrJoin(hosts, "\n"));
   const auto query = [&] {
-    const pid_t pid = Spawn({test::ProgramPath("gpugraph"), "devices", "--hosts", file, "--json"});
+    const pid_t pid = Start({test::ProgramPath("gpugraph"), "devices", "--hosts", file, "--json"});
     if (!Wait(pid).succeeded) Must(absl::InternalError("gpugraph devices failed."));
   };
   const double answered = client::Fleet::Of(hosts).value().ListDevices().answers.size();

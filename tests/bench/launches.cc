@@ -21,6 +21,7 @@ Figure LaunchChain(const client::Client& daemon, const v1::Device& device, int n
   NativeChain native(device, nodes);
   Echo sync("sync");
   Echo callback("callback");
+  Echo awake("awake");
   std::vector<double> on_device;
   const auto ours = [&] {
     const v1::LaunchResult result = (streamed ? stream.Launch() : graph.Launch()).value();
@@ -29,12 +30,13 @@ Figure LaunchChain(const client::Client& daemon, const v1::Device& device, int n
   const std::vector<double> times = Medians(
       20, nodes == 1 ? 200 : 30,
       {ours, [&] { streamed ? sync.CallOnStream() : sync.Call(); },
-       [&] { streamed ? callback.CallOnStream() : callback.Call(); }, [&] { native.Launch(); }});
+       [&] { streamed ? callback.CallOnStream() : callback.Call(); }, [&] { streamed ? awake.CallOnStream() : awake.CallAndStayAwake(); }, [&] { native.Launch(); }});
   return {times[0],
-          std::min(times[1], times[2]) + times[3],
+          std::min({times[1], times[2], times[3]}) + times[4],
           {{"sync_echo_us", times[1]},
            {"callback_echo_us", times[2]},
-           {"native_us", times[3]},
+           {"awake_echo_us", times[3]},
+{"native_us", times[4]},
            {"device_us", Quantile(on_device, 0.5)}}};
 }
 

@@ -27,7 +27,7 @@ Figure LaunchUnderPolling(const client::Client& daemon, const v1::Device& /*devi
   const client::Context context = daemon.CreateContext().value();
   const client::Graph graph = Chain(context, 1);
   const pid_t readers =
-      Spawn({test::ProgramPath("gpugraph-bench"), kRunReaders, daemon.address(), graph.name()});
+      Start({test::ProgramPath("gpugraph-bench"), kRunReaders, daemon.address(), graph.name()});
   const absl::Cleanup end = [&] { kill(readers, SIGKILL), Wait(readers); };
   AwaitStop(readers);
   std::vector<double> medians[2];

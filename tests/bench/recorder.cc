@@ -13,7 +13,7 @@ std::string NeedsTorch(const v1::Device& device) {
   constexpr char kFindsAll[] =
       "import importlib.util as u; exit(not all(map(u.find_spec, ['torchvision', "
       "'transformers'])))";
-  const bool found = Wait(Spawn({"env", "python3", "-c", kFindsAll})).succeeded;
+  const bool found = Wait(Start({"env", "python3", "-c", kFindsAll})).succeeded;
   return found ? "" : "it needs PyTorch, torchvision and transformers";
 }
 
@@ -31,7 +31,7 @@ std::function<double()> Timed(const std::string& script, const std::string& name
                      {test::ProgramPath("gpugraph"), "record", "-o", folder.path() / "r"});
     }
     const std::string output = folder.path() / "output";
-    Wait(Spawn(command, output));
+    Wait(Start(command, output));
     std::string word;
     double microseconds = 0;
     if (!(std::ifstream(output) >> word >> microseconds))

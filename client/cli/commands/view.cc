@@ -1,6 +1,4 @@
 // gpugraph view
-#include <fcntl.h>
-#include <spawn.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -9,6 +7,7 @@
 #include "client/cli/input/load_graph.h"
 #include "core/base/text.h"
 #include "core/formats/saved_snapshot/saved_snapshot.h"
+#include "core/base/spawn.h"
 
 namespace gpugraph::cli {
 namespace {
@@ -17,22 +16,13 @@ namespace {
 constexpr absl::string_view kViewedId = "view";
 constexpr absl::string_view kAnyLocalPort = "127.0.0.1:0";
 
-// Returns an errno. In a group of its own, the browser outlives this command's Ctrl-C.
-int OpenBrowser(std::string url) {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  // On a host with no browser it would list each one that it tried.
-  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-  std::string program = "xdg-open";
-  char* const arguments[] = {program.data(), url.data(), nullptr};
-  const int error = posix_spawnp(nullptr, program.c_str(), &files, &attributes, arguments, environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return error;
+// The browser outlives this command's Ctrl-C. On a host with none, xdg-open would list each one
+// that it tried.
+absl::Status OpenBrowser(const std::string& url) {
+  return Spawn({"xdg-open", url},
+               {.descriptors = {{STDOUT_FILENO, kNullDevice}, {STDERR_FILENO, kNullDevice}},
+                .own_group = true})
+      .status();
 }
 
 class ViewCommand : public Command {
@@ -55,8 +45,8 @@ class ViewCommand : public Command {
     // The JSON object comes only at the end.
     if (output.as_json()) output.Remark(line);
     output.Print(line);
-    if (const int error = no_browser_ ? 0 : OpenBrowser(url); error != 0) {
-      output.Remark(absl::StrCat("Open it yourself: xdg-open: ", std::strerror(error), "."));
+    if (const absl::Status opened = no_browser_ ? absl::OkStatus() : OpenBrowser(url); !opened.ok()) {
+      output.Remark(absl::StrCat("Open it yourself: xdg-open: ", opened.message(), "."));
     }
     daemon->Wait();
     return daemon->Stop();

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +18,7 @@
 #include "core/base/error.h"
 #include "core/base/program.h"
 #include "core/base/text.h"
+#include "core/base/spawn.h"
 
 namespace gpugraph::client {
 namespace {
@@ -73,7 +73,7 @@ absl::StatusOr<std::unique_ptr<PrivateDaemon>> PrivateDaemon::Start(
     const std::filesystem::path& program, const std::vector<std::string>& flags) {
   std::unique_ptr<PrivateDaemon> daemon(new PrivateDaemon);
   GG_ASSIGN_OR_RETURN(daemon->directory_, MakeSocketDirectory());
-  std::vector<std::string> arguments = {program, "--listen",
+  std::vector<std::string> arguments = {"." / program, "--listen",
                                         "unix:" + (daemon->directory_ / "socket").string(),
                                         "--exit-with-parent"};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
@@ -93,30 +93,13 @@ absl::Status PrivateDaemon::Spawn(std::vector<std::string> arguments) {
   const Descriptor its_output(output[1]);
   if (!piped) return CannotStart(std::strerror(errno));
 
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, its_input.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&files, its_output.get(), STDOUT_FILENO);
-  // In a group of its own, a terminal's Ctrl-C reaches only this process, which decides when the
-  // daemon stops. It must not inherit the signals that this process blocks or ignores.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-
-  std::vector<char*> argv(arguments.size() + 1);
-  std::ranges::transform(arguments, argv.begin(), [](std::string& text) { return text.data(); });
-  pid_t pid = 0;
-  const int error = posix_spawn(&pid, argv[0], &files, &attributes, argv.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0) return CannotStart(absl::StrCat(arguments[0], ": ", std::strerror(error)));
-  pid_ = pid;
+  // A terminal's Ctrl-C reaches only this process, which decides when the daemon stops.
+  const absl::StatusOr<pid_t> pid = gpugraph::Spawn(
+      arguments, {.descriptors = {{STDIN_FILENO, its_input.get()}, {STDOUT_FILENO, its_output.get()}},
+                  .own_group = true,
+                  .default_signal_actions = true});
+  if (!pid.ok()) return CannotStart(absl::StrCat(arguments[0], ": ", pid.status().message()));
+  pid_ = *pid;
   return absl::OkStatus();
 }
 

@@ -1,6 +1,5 @@
 #include "client/recorder/collector/program.h"
 
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,34 +7,14 @@
 #include <algorithm>
 #include <cstring>
 
-#include "absl/strings/match.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/spawn.h"
 
 namespace gpugraph::recorder {
-namespace {
-
-std::vector<char*> Pointers(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
-std::vector<std::string> EnvironmentWith(const std::vector<std::string>& changes) {
-  std::vector<std::string> all = changes;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const auto replaces = [&](const std::string& change) {
-      return absl::StartsWith(*entry, change.substr(0, change.find('=') + 1));
-    };
-    if (std::ranges::none_of(changes, replaces)) all.emplace_back(*entry);
-  }
-  return all;
-}
-
-}  // namespace
 
 absl::StatusOr<RecordedProgram> RecordedProgram::Start(
-    std::vector<std::string> command, const std::vector<std::string>& environment) {
+    const std::vector<std::string>& command, const std::vector<std::string>& environment) {
   sigset_t passed;
   sigemptyset(&passed);
   for (const int signal :
@@ -50,17 +29,10 @@ absl::StatusOr<RecordedProgram> RecordedProgram::Start(
   pthread_sigmask(SIG_BLOCK, &blocked, &original);
   std::signal(SIGCHLD, SIG_DFL);
 
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &original);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  std::vector<std::string> variables = EnvironmentWith(environment);
-  pid_t pid = 0;
-  const int error = posix_spawnp(&pid, command[0].c_str(), nullptr, &attributes,
-                                 Pointers(command).data(), Pointers(variables).data());
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0) return Invalid("Cannot run ", Quote(command[0]), ": ", std::strerror(error), ".");
-  return RecordedProgram(pid, passed);
+  const absl::StatusOr<pid_t> pid =
+      Spawn(command, {.environment = EnvironmentWith(environment), .blocked_signals = original});
+  if (!pid.ok()) return Invalid("Cannot run ", Quote(command[0]), ": ", pid.status().message(), ".");
+  return RecordedProgram(*pid, passed);
 }
 
 std::optional<int> RecordedProgram::Wait(absl::Duration patience) {

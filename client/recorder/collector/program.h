@@ -17,7 +17,7 @@ class RecordedProgram {
  public:
   // From now on this process passes signals on and no longer takes them, so it must have no other
   // thread yet. `environment` has NAME=VALUE entries that replace those of this process.
-  static absl::StatusOr<RecordedProgram> Start(std::vector<std::string> command,
+  static absl::StatusOr<RecordedProgram> Start(const std::vector<std::string>& command,
                                                const std::vector<std::string>& environment);
 
   // Its status as waitpid gives it, or nothing if it still runs after `patience`.

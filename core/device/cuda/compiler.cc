@@ -1,6 +1,5 @@
 #include "core/device/cuda/compiler.h"
 
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -16,6 +15,7 @@
 #include "core/base/text.h"
 #include "core/model/signature.h"
 #include "gpugraph/internal/compiler.pb.h"
+#include "core/base/spawn.h"
 
 namespace gpugraph::cuda {
 namespace {
@@ -50,23 +50,15 @@ absl::Status RunCompiler(const internal::CompileRequest& request, internal::Comp
   }
   lseek(input.get(), 0, SEEK_SET);
 
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, input.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&files, output.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  std::string program = ProgramDirectory() / "gpugraph-compiler";
-  char* const arguments[] = {program.data(), nullptr};
-  pid_t child = 0;
-  const int error = posix_spawn(&child, program.c_str(), &files, nullptr, arguments, environ);
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0) {
+  const std::string program = ProgramDirectory() / "gpugraph-compiler";
+  const absl::StatusOr<pid_t> child =
+      Spawn({program}, {.descriptors = {{STDIN_FILENO, input.get()}, {STDOUT_FILENO, output.get()}},
+                        .close_the_rest = true});
+  if (!child.ok()) {
     return absl::InternalError(
-        absl::StrCat("Cannot start ", program, ": ", std::strerror(error), "."));
+        absl::StrCat("Cannot start ", program, ": ", child.status().message(), "."));
   }
-
-  int ending = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &ending, 0));
+  const int ending = AwaitExit(*child);
   lseek(output.get(), 0, SEEK_SET);
   if (ending != 0 || !reply.ParseFromFileDescriptor(output.get())) {
     return absl::InternalError("gpugraph-compiler ended with no answer.");

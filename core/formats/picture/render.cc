@@ -1,6 +1,5 @@
 #include "core/formats/picture/render.h"
 
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,6 +16,7 @@
 #include "core/base/program.h"
 #include "core/base/text.h"
 #include "core/formats/picture/render/exit_status.h"
+#include "core/base/spawn.h"
 
 namespace gpugraph {
 namespace {
@@ -56,32 +56,24 @@ absl::Status Failure(int status, absl::string_view log) {
   }
 }
 
-absl::StatusOr<std::string> RunRenderer(absl::string_view dot, std::string format,
-                                        std::string arrows) {
+absl::StatusOr<std::string> RunRenderer(absl::string_view dot, const char* format, const char* arrows) {
   const MemoryFile input;
   const MemoryFile output;
   const MemoryFile log;
   GG_RETURN_IF_ERROR(WriteFile(input.path(), dot));
 
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  posix_spawn_file_actions_adddup2(&streams, input.descriptor(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&streams, output.descriptor(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&streams, log.descriptor(), STDERR_FILENO);
-  std::string program = ProgramDirectory() / "gpugraph-render";
-  char* const arguments[] = {program.data(), format.data(), arrows.data(), nullptr};
-  pid_t child = 0;
-  const int error = posix_spawn(&child, program.c_str(), &streams, nullptr, arguments, environ);
-  posix_spawn_file_actions_destroy(&streams);
-  if (error != 0) {
+  const std::string program = ProgramDirectory() / "gpugraph-render";
+  const absl::StatusOr<pid_t> child =
+      Spawn({program, format, arrows}, {.descriptors = {{STDIN_FILENO, input.descriptor()},
+                                                        {STDOUT_FILENO, output.descriptor()},
+                                                        {STDERR_FILENO, log.descriptor()}}});
+  if (!child.ok()) {
     return absl::FailedPreconditionError(
         absl::StrCat("SVG and PNG need ", Printable(program),
-                     ", which could not be started: ", std::generic_category().message(error),
+                     ", which could not be started: ", child.status().message(),
                      ". Keep it beside this program, or write DOT, which does not need it."));
   }
-
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  const int status = AwaitExit(*child);
   if (status == 0) return ReadFile(output.path(), kMaxMessageBytes);
   return Failure(status, ReadFile(log.path(), kMaxMessageBytes).value_or(""));
 }

@@ -2,14 +2,14 @@
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 
-#include "absl/strings/match.h"
 #include "core/base/file.h"
+#include "core/base/spawn.h"
+#include "core/base/descriptor.h"
 
 namespace gpugraph::test {
 
@@ -20,33 +20,16 @@ nlohmann::json Outcome::Json() const {
 }
 
 RunningCli::RunningCli(std::vector<std::string> arguments) {
-  std::string program = ProgramPath("gpugraph");
-  std::vector<char*> argv = {program.data()};
-  for (std::string& argument : arguments) argv.push_back(argument.data());
-  argv.push_back(nullptr);
-  std::string tmpdir_variable = "TMPDIR=" + tmpdir().string();
-  std::vector<char*> environment = {tmpdir_variable.data()};
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!absl::StartsWith(*variable, "TMPDIR=")) environment.push_back(*variable);
-  }
-  environment.push_back(nullptr);
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  for (const auto& [stream, name] : {std::pair(STDOUT_FILENO, "out"), {STDERR_FILENO, "err"}}) {
-    posix_spawn_file_actions_addopen(&files, stream, (output_.path() / name).c_str(),
-                                     O_WRONLY | O_CREAT, 0600);
-  }
+  const auto file = [this](const char* name) {
+    return Descriptor(open((output_.path() / name).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  };
+  arguments.insert(arguments.begin(), ProgramPath("gpugraph"));
   // A test that runs as a background job would pass its ignored SIGINT on.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-  EXPECT_EQ(posix_spawn(&pid_, argv[0], &files, &attributes, argv.data(), environment.data()), 0);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
+  pid_ = Spawn(arguments,
+               {.descriptors = {{STDOUT_FILENO, file("out").get()}, {STDERR_FILENO, file("err").get()}},
+                .environment = EnvironmentWith({"TMPDIR=" + tmpdir().string()}),
+                .default_signal_actions = true})
+             .value();
 }
 
 std::string RunningCli::OutSoFar() const { return TextOf(output_.path() / "out"); }

@@ -1,6 +1,5 @@
 #include "tests/endurance/soak/crowd.h"
 
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -10,6 +9,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
+#include "core/base/spawn.h"
 
 namespace gpugraph::test {
 namespace {
@@ -57,17 +57,9 @@ absl::Status Crowd::RunUntil(int64_t calls) {
 }
 
 pid_t Crowd::Spawn() {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, shared_.get(), STDIN_FILENO);
-  std::string name = "gpugraph-soak";
-  std::string role(kAsSoakClient);
-  char* const arguments[] = {name.data(), role.data(), address_.data(), nullptr};
-  pid_t client = 0;
-  const int error = posix_spawn(&client, "/proc/self/exe", &files, nullptr, arguments, environ);
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "posix_spawn");
-  return client;
+  return gpugraph::Spawn({"/proc/self/exe", std::string(kAsSoakClient), address_},
+                         {.descriptors = {{STDIN_FILENO, shared_.get()}}})
+      .value();
 }
 
 void Crowd::Vanish(pid_t& client) {
