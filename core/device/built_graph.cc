@@ -5,8 +5,8 @@
 #include "core/base/duration.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/native/native_parameters.h"
 #include "core/device/plan_change.h"
+#include "core/native/timed_runs.h"
 
 namespace gpugraph {
 namespace {

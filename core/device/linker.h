@@ -41,6 +41,8 @@ class Linker {
   }
 
  private:
+  class Names;
+
   struct Region {
     v1::SnapshotBuffer buffer;
     native::Handle base = 0;
@@ -50,14 +52,6 @@ class Linker {
   native::CopySide LinkSide(const v1::CopySideParameters& planned) const;
   native::Handle AddressOf(const v1::MemoryRef& memory) const;
   absl::StatusOr<native::Handle> EventOf(const std::string& name);
-
-  void UnlinkKernel(const native::Kernel& native, const v1::KernelParameters& planned,
-                    v1::KernelParameters& kernel) const;
-  void UnlinkSide(const native::CopySide& native, const v1::CopySideParameters& planned,
-                  bool expose_addresses, v1::CopySideParameters& side) const;
-  void Locate(native::Handle address, const std::string& likely, v1::MemoryRef& memory) const;
-  void UnlinkAllocation(native::Handle address, const v1::SnapshotNode& planned,
-                        v1::AllocationParameters& allocation) const;
 
   Inventory& inventory_;
   absl::flat_hash_map<std::string, Region> regions_;

@@ -7,7 +7,7 @@
 #include "core/base/arena.h"
 #include "core/base/error.h"
 #include "core/device/built_graph.h"
-#include "core/native/native_parameters.h"
+#include "core/native/describe_node.h"
 #include "core/snapshot/packed_snapshot.h"
 #include "core/snapshot/summary.h"
 
@@ -127,7 +127,7 @@ class BuiltGraph::Reader {
     v1::SnapshotNode node;
     for (int index = first; const Answer& answer : answers) {
       node.Clear();
-      DescribeNode(plan_.nodes(index++), answer, node);
+      FillNode(plan_.nodes(index++), answer, node);
       AppendNode(node, batch.nodes);
       batch.summarizer.Add(node);
       for (const native::Dependency& dependency : answer.dependencies) {
@@ -139,7 +139,7 @@ class BuiltGraph::Reader {
     return batch;
   }
 
-  void DescribeNode(const v1::SnapshotNode& planned, const Answer& answer,
+  void FillNode(const v1::SnapshotNode& planned, const Answer& answer,
                     v1::SnapshotNode& node) const {
     built_.SetValues(answer.node, planned, expose_addresses_, node);
     node.set_name(planned.name());

@@ -3,7 +3,8 @@
 
 #include "core/base/data_type.h"
 #include "core/device/linker.h"
-#include "core/native/native_parameters.h"
+#include "core/native/describe_node.h"
+#include "core/model/regions.h"
 
 namespace gpugraph {
 namespace {
@@ -16,32 +17,21 @@ std::string NameOfHandle(const absl::flat_hash_map<native::Handle, std::string>&
 
 }  // namespace
 
-void Linker::Locate(native::Handle address, const std::string& likely,
-                    v1::MemoryRef& memory) const {
-  const auto holds = [&](const auto& entry) {
-    const Region& region = entry.second;
-    const bool array = region.buffer.memory() == v1::MEMORY_KIND_ARRAY;
-    return region.base != 0 && address - region.base < (array ? 1 : region.buffer.size_bytes());
-  };
-  auto found = regions_.find(likely);
-  if (found == regions_.end() || !holds(*found)) {
-    found = std::find_if(regions_.begin(), regions_.end(), holds);
-  }
-  if (found == regions_.end()) return;
-  memory.set_buffer(found->first);
-  memory.set_offset(address - found->second.base);
-}
+class Linker::Names final : public NodeNames {
+ public:
+  Names(const Linker& linker, const v1::SnapshotNode& planned)
+      : linker_(linker), planned_(planned) {}
 
-void Linker::UnlinkKernel(const native::Kernel& native, const v1::KernelParameters& planned,
-                          v1::KernelParameters& kernel) const {
-  if (const Inventory::Function* function = inventory_.FunctionOf(native.function)) {
+  void NameKernel(const native::Kernel& native, v1::SnapshotNode& node) override {
+    v1::KernelParameters& kernel = *node.mutable_kernel();
+  if (const Inventory::Function* function = linker_.inventory_.FunctionOf(native.function)) {
     kernel.set_function(function->name);
     kernel.set_built_in(function->module.empty());
     if (!function->module.empty()) kernel.set_module(function->module);
     if (!function->symbol.empty()) kernel.set_symbol(function->symbol);
   }
-  for (int i = 0; i < std::min<int>(planned.args_size(), native.arguments.size()); ++i) {
-    const v1::ArgumentValue& meant = planned.args(i);
+  for (int i = 0; i < std::min<int>(planned_.kernel().args_size(), native.arguments.size()); ++i) {
+    const v1::ArgumentValue& meant = planned_.kernel().args(i);
     v1::ArgumentValue& argument = *kernel.add_args();
     if (meant.has_memory()) {
       Locate(native.arguments.Word(i), meant.memory().buffer(), *argument.mutable_memory());
@@ -50,67 +40,69 @@ void Linker::UnlinkKernel(const native::Kernel& native, const v1::KernelParamete
       *argument.mutable_scalar() = ScalarFromBits(native.arguments.Word(i), meant.scalar().type());
       if (!meant.variable().empty()) argument.set_variable(meant.variable());
     } else if (meant.has_condition()) {
-      argument.set_condition(NameOfHandle(condition_names_, native.arguments.Word(i)));
+      argument.set_condition(ConditionName(native.arguments.Word(i)));
     } else {
       argument.set_raw(std::string(native.arguments[i]));
     }
   }
 }
 
-void Linker::UnlinkSide(const native::CopySide& native, const v1::CopySideParameters& planned,
-                        bool expose_addresses, v1::CopySideParameters& side) const {
-  Locate(native.base, planned.memory().buffer(), *side.mutable_memory());
-  if (expose_addresses && !side.is_array()) side.set_address(native.base);
-}
+  void NameOperand(AddressUse use, v1::SnapshotNode& node) override {
+    if (!node.has_allocation()) {
+      return Locate(use.address, OperandOf(use.role, planned_).buffer(),
+                    MutableOperandOf(use.role, node));
+    }
+    const Region* region = RegionAt(use.address, planned_.allocation().buffer());
+    if (region == nullptr) return;
+    node.mutable_allocation()->set_buffer(region->buffer.name());
+    if (use.role == AddressUse::kFree) {
+      node.mutable_allocation()->set_size_bytes(region->buffer.size_bytes());
+    }
+  }
 
-void Linker::UnlinkAllocation(native::Handle address, const v1::SnapshotNode& planned,
-                              v1::AllocationParameters& allocation) const {
-  v1::MemoryRef memory;
-  Locate(address, planned.allocation().buffer(), memory);
-  if (memory.buffer().empty()) return;
-  allocation.set_buffer(memory.buffer());
-  allocation.set_size_bytes(regions_.at(memory.buffer()).buffer.size_bytes());
-}
+  std::string EventName(native::Handle event) override {
+    return NameOfHandle(linker_.event_names_, event);
+  }
+
+  std::string ConditionName(native::Handle condition) override {
+    return NameOfHandle(linker_.condition_names_, condition);
+  }
+
+ private:
+  const Region* RegionAt(native::Handle address, const std::string& likely) const {
+    const auto holds = [&](const auto& entry) {
+      const Region& region = entry.second;
+      const bool array = region.buffer.memory() == v1::MEMORY_KIND_ARRAY;
+      return region.base != 0 && address - region.base < (array ? 1 : region.buffer.size_bytes());
+    };
+    const auto& regions = linker_.regions_;
+    auto found = regions.find(likely);
+    if (found == regions.end() || !holds(*found)) {
+      found = std::find_if(regions.begin(), regions.end(), holds);
+    }
+    return found == regions.end() ? nullptr : &found->second;
+  }
+
+  void Locate(native::Handle address, const std::string& likely, v1::MemoryRef& memory) const {
+    const Region* region = RegionAt(address, likely);
+    if (region == nullptr) return;
+    memory.set_buffer(region->buffer.name());
+    memory.set_offset(address - region->base);
+  }
+
+  const Linker& linker_;
+  const v1::SnapshotNode& planned_;
+};
 
 void Linker::Unlink(const native::Node& native, const v1::SnapshotNode& planned,
                     bool expose_addresses, v1::SnapshotNode& node) const {
-  SetPlainParameters(native, node);
-  const native::Each add_names{
-      [&](const native::Kernel& kernel) {
-        UnlinkKernel(kernel, planned.kernel(), *node.mutable_kernel());
-      },
-      [&](const native::Copy& copy) {
-        v1::MemcpyParameters& out = *node.mutable_memcpy();
-        UnlinkSide(copy.source, planned.memcpy().source(), expose_addresses, *out.mutable_source());
-        UnlinkSide(copy.destination, planned.memcpy().destination(), expose_addresses,
-                   *out.mutable_destination());
-      },
-      [&](const native::Memset& set) {
-        Locate(set.address, planned.memset().memory().buffer(),
-               *node.mutable_memset()->mutable_memory());
-      },
-      [&](const native::Record& record) {
-        node.mutable_event()->set_event(NameOfHandle(event_names_, record.event));
-      },
-      [&](const native::Wait& wait) {
-        node.mutable_event()->set_event(NameOfHandle(event_names_, wait.event));
-      },
-      [&](const native::Alloc& alloc) {
-        UnlinkAllocation(alloc.address, planned, *node.mutable_allocation());
-        node.mutable_allocation()->set_size_bytes(alloc.size_bytes);
-      },
-      [&](const native::Free& free) {
-        UnlinkAllocation(free.address, planned, *node.mutable_allocation());
-      },
-      [&](const native::Conditional& conditional) {
-        node.mutable_conditional()->set_condition(
-            NameOfHandle(condition_names_, conditional.condition));
-      },
-      [](const native::Empty&) {},
-      [](const native::Host&) {},
-      [](const native::Child&) {},
-  };
-  std::visit(add_names, native);
+  Names names(*this, planned);
+  DescribeNode(native, names, node);
+  const auto* copy = std::get_if<native::Copy>(&native);
+  if (copy == nullptr || !expose_addresses) return;
+  v1::MemcpyParameters& out = *node.mutable_memcpy();
+  if (!out.source().is_array()) out.mutable_source()->set_address(copy->source.base);
+  if (!out.destination().is_array()) out.mutable_destination()->set_address(copy->destination.base);
 }
 
 }  // namespace gpugraph

@@ -91,7 +91,9 @@ std::vector<uint32_t> FindAllocations(absl::Span<const AddressUse> uses,
   NestedOrder order(snapshot);
   std::vector<uint32_t> sequence;
   for (uint32_t use = 0; use < uses.size(); ++use) {
-    if (uses[use].memory != v1::MEMORY_KIND_ARRAY) sequence.push_back(use);
+    if (uses[use].memory != v1::MEMORY_KIND_ARRAY && uses[use].region == nullptr) {
+sequence.push_back(use);
+}
   }
   std::ranges::stable_sort(sequence, {}, [&](uint32_t use) { return order.Step(uses[use].node); });
 
@@ -134,7 +136,9 @@ void MergeOverlaps(absl::Span<const AddressUse> uses, std::vector<uint32_t>& own
                    std::vector<uint64_t>& ends) {
   std::vector<std::tuple<bool, uint64_t, uint32_t>> sorted;
   for (uint32_t use = 0; use < uses.size(); ++use) {
-    if (owners[use] != kNoAllocation || uses[use].role == AddressUse::kArgument) continue;
+    if (owners[use] != kNoAllocation || uses[use].region != nullptr || uses[use].role == AddressUse::kArgument) {
+continue;
+}
     sorted.emplace_back(uses[use].memory == v1::MEMORY_KIND_ARRAY, uses[use].address, use);
   }
   std::ranges::sort(sorted);
@@ -156,17 +160,6 @@ std::vector<uint32_t> FindOwners(absl::Span<const AddressUse> uses, std::vector<
   std::vector<uint32_t> owners = FindAllocations(uses, ends, snapshot);
   MergeOverlaps(uses, owners, ends);
   return owners;
-}
-
-void SetAllocation(const v1::SnapshotBuffer& buffer, uint64_t known_bytes, v1::SnapshotNode& node) {
-  node.mutable_allocation()->set_buffer(buffer.name());
-  node.mutable_allocation()->set_size_bytes(buffer.size_bytes());
-  v1::Access& access = *node.add_accesses();
-  access.set_resource(v1::RESOURCE_BUFFER);
-  access.set_name(buffer.name());
-  access.set_mode(node.kind() == v1::NODE_KIND_ALLOC ? v1::ACCESS_MODE_ALLOCATE
-                                                     : v1::ACCESS_MODE_FREE);
-  access.set_width_bytes(known_bytes);
 }
 
 }  // namespace gpugraph

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "core/recording/regions.h"
+#include "core/model/regions.h"
 #include "core/base/data_type.h"
-#include "core/native/native_parameters.h"
+#include "core/native/describe_node.h"
 #include "core/model/footprint.h"
 #include "core/model/structure.h"
+#include "absl/container/node_hash_map.h"
+#include <optional>
 
 namespace gpugraph::recorder {
 namespace {
@@ -35,12 +37,7 @@ void ZeroWord(uint32_t offset, v1::ArgumentValue& argument) {
   std::fill_n(argument.mutable_raw()->begin() + offset, sizeof(uint64_t), '\0');
 }
 
-void SetMemory(const v1::SnapshotBuffer& buffer, uint64_t offset, v1::MemoryRef& memory) {
-  memory.set_buffer(buffer.name());
-  memory.set_offset(offset);
-}
-
-class SnapshotWriter {
+class SnapshotWriter final : public NodeNames {
  public:
   SnapshotWriter(const RecordedGraph& graph, Places& places) : graph_(graph), places_(places) {}
 
@@ -55,12 +52,23 @@ class SnapshotWriter {
       }
     }
     for (uint32_t index = 0; index < graph_.nodes.size(); ++index) AddNode(index);
-    regions_.Finish(places_, snapshot_);
+    const std::vector<Placement> places = AssignRegions(uses_, snapshot_);
+    for (size_t i = 0; i < places.size(); ++i) {
+      if (places[i].buffer != nullptr) Settle(uses_[i], slots_[i], places[i]);
+    }
     DeriveCounts(snapshot_);
     return std::move(snapshot_);
   }
 
  private:
+  // Where in its kernel a use lies.
+  struct Slot {
+    // Of the argument, or of the measured access.
+    uint32_t index = 0;
+    // Absent for a word that is a whole argument.
+    std::optional<uint32_t> byte_offset;
+  };
+
   void AddCondition(Handle handle) {
     v1::Condition*& condition = conditions_[handle];
     if (condition != nullptr) return;
@@ -83,6 +91,7 @@ class SnapshotWriter {
     const native::Node& work = recorded.work.node;
     v1::SnapshotNode& node = *snapshot_.add_nodes();
     node.set_id(index + 1);
+    node.set_position(index);
     node.set_name(graph_.NodeName(index));
     node.set_parent_id(recorded.parent);
     node.set_body_index(recorded.body);
@@ -94,14 +103,32 @@ class SnapshotWriter {
       *snapshot_.add_edges() = EdgeOf(dependency, dependency.node + 1, node.id());
     }
     if (!recorded.work.known) return;
-    SetPlainParameters(work, node);
+    DescribeNode(work, *this, node);
     for (size_t i = 0; i < native::BodiesOf(work).size(); ++i) node.add_bodies();
-    node.set_access_source(v1::ACCESS_SOURCE_DECLARED);
-    std::visit([&](const auto& kind) { this->Describe(kind, recorded, node); }, work);
+    if (node.has_event()) {
+      AddAccess(v1::RESOURCE_EVENT, node.event().event(),
+                node.kind() == v1::NODE_KIND_RECORD ? v1::ACCESS_MODE_WRITE : v1::ACCESS_MODE_READ,
+                node);
+    } else if (node.has_conditional()) {
+      AddAccess(v1::RESOURCE_CONDITION, node.conditional().condition(), v1::ACCESS_MODE_READ, node);
+    } else if (node.has_memcpy()) {
+      node.mutable_memcpy()->set_direction(
+          DirectionOf(OnHost(uses_[uses_.size() - 2]), OnHost(uses_.back())));
+    }
+    // The others' accesses come with their regions, or are not known.
+    if (!native::DoesWork(work) && node.kind() != v1::NODE_KIND_HOST) {
+      node.set_access_source(v1::ACCESS_SOURCE_DECLARED);
+    }
   }
 
-  void Describe(const native::Kernel& kernel, const RecordedNode& recorded,
-                v1::SnapshotNode& node) {
+  bool OnHost(const AddressUse& use) const {
+    const v1::MemoryKind memory = use.region == nullptr ? use.memory : use.region->buffer.memory();
+    return memory == v1::MEMORY_KIND_HOST ||
+           (memory == v1::MEMORY_KIND_UNSPECIFIED && !graph_.InGraphMemory(use.address));
+  }
+
+  void NameKernel(const native::Kernel& kernel, v1::SnapshotNode& node) override {
+    const RecordedNode& recorded = graph_.nodes[node.position()];
     const BoundWork& work = recorded.work;
     v1::KernelParameters& out = *node.mutable_kernel();
     out.set_function(work.kernel->function);
@@ -111,120 +138,93 @@ class SnapshotWriter {
                        *out.add_args());
     }
     native::ForEachWord(kernel.arguments, [&](uint32_t i, uint32_t at, uint64_t word) {
-      AddWord(work.PointerAt(i, at), word, at, kernel.arguments[i].size() == sizeof(word),
-              *out.mutable_args(i), node);
+      const bool whole = kernel.arguments[i].size() == sizeof(word);
+      AddWord(work.PointerAt(i, at), word, {i, whole ? std::nullopt : std::optional(at)}, node);
     });
-    node.set_access_source(recorded.measured_whole ? v1::ACCESS_SOURCE_MEASURED
-                                                   : v1::ACCESS_SOURCE_UNSPECIFIED);
+    if (recorded.measured_whole) node.set_access_source(v1::ACCESS_SOURCE_MEASURED);
     for (const auto& [region, seen] : recorded.measured) {
-      v1::Access& access = *node.add_accesses() = seen;
-      regions_.Place({node.id() - 1, AddressUse::kSource, seen.offset()},
-                     Footprint(seen).end() - seen.offset(), region,
-                     [&access](const v1::SnapshotBuffer& buffer, uint64_t offset) {
-                       access.set_name(buffer.name());
-                       access.set_offset(offset);
-                     });
+      AddUse({.node = node.position(),
+              .role = AddressUse::kMeasured,
+              .address = seen.offset(),
+              .size = Footprint(seen).end() - seen.offset()},
+             region, {static_cast<uint32_t>(node.accesses_size())});
+      *node.add_accesses() = seen;
     }
   }
 
-  void AddWord(const Pointer* pointer, uint64_t word, uint32_t at, bool whole,
-               v1::ArgumentValue& argument, v1::SnapshotNode& node) {
+  void AddWord(const Pointer* pointer, uint64_t word, Slot slot, v1::SnapshotNode& node) {
+    v1::ArgumentValue& argument = *node.mutable_kernel()->mutable_args(slot.index);
     if (pointer == nullptr && conditions_.contains(word)) {
       AddSetter(word, node);
-      whole ? argument.set_condition(conditions_.at(word)->name()) : ZeroWord(at, argument);
+      slot.byte_offset ? ZeroWord(*slot.byte_offset, argument)
+                       : argument.set_condition(ConditionName(word));
       return;
     }
-    if (!whole && LooksLikeAddress(word)) ZeroWord(at, argument);
+    if (slot.byte_offset && LooksLikeAddress(word)) ZeroWord(*slot.byte_offset, argument);
     if (pointer == nullptr && word >> 32 == 0) return;
-    regions_.Place({node.id() - 1, AddressUse::kArgument, word}, 0,
-                   pointer == nullptr ? nullptr : pointer->region,
-                   [&argument, at, whole](const v1::SnapshotBuffer& buffer, uint64_t offset) {
-                     if (whole) return SetMemory(buffer, offset, *argument.mutable_memory());
-                     ZeroWord(at, argument);
-                     v1::InnerPointer& inner = *argument.add_pointers();
-                     inner.set_byte_offset(at);
-                     SetMemory(buffer, offset, *inner.mutable_memory());
-                   });
+    AddUse({node.position(), AddressUse::kArgument, word},
+           pointer == nullptr ? nullptr : pointer->region, slot);
   }
 
-  // `access` counts from `use.address`, and is null if the bytes are not known.
-  void PlaceOperand(const AddressUse& use, const Pointer* pointer, v1::MemoryRef& memory,
-                    v1::Access* access) {
-    regions_.Place(use, access == nullptr ? 0 : Footprint(*access).end(),
-                   pointer == nullptr ? nullptr : pointer->region,
-                   [&memory, access](const v1::SnapshotBuffer& buffer, uint64_t offset) {
-                     SetMemory(buffer, offset, memory);
-                     if (access == nullptr) return;
-                     access->set_name(buffer.name());
-                     access->set_offset(access->offset() + offset);
-                   });
+  void NameOperand(AddressUse use, v1::SnapshotNode& /*node*/) override {
+    const Pointer* pointer =
+        graph_.nodes[use.node].work.PointerAt(use.role == AddressUse::kDestination ? 1 : 0);
+    AddUse(use, pointer == nullptr ? nullptr : pointer->region, {});
   }
 
-  void Describe(const native::Copy& copy, const RecordedNode& recorded, v1::SnapshotNode& node) {
-    v1::MemcpyParameters& out = *node.mutable_memcpy();
-    bool on_host[2] = {};
-    for (const uint32_t which : {0, 1}) {
-      const native::CopySide& side = which == 0 ? copy.source : copy.destination;
-      v1::CopySideParameters& described =
-          *(which == 0 ? out.mutable_source() : out.mutable_destination());
-      const Pointer* pointer = recorded.work.PointerAt(which);
-      const v1::MemoryKind memory = pointer == nullptr ? side.memory : pointer->region->made.memory;
-      on_host[which] = memory == v1::MEMORY_KIND_HOST ||
-                       (memory == v1::MEMORY_KIND_UNSPECIFIED && !graph_.InGraphMemory(side.base));
-      v1::Access* access = described.is_array() ? nullptr : node.add_accesses();
-      if (access == nullptr) node.set_access_source(v1::ACCESS_SOURCE_UNSPECIFIED);
-      if (access != nullptr) {
-        *access = CopyAccess(described, out.extent(),
-                             which == 0 ? v1::ACCESS_MODE_READ : v1::ACCESS_MODE_WRITE);
+  std::string EventName(Handle event) override {
+    return absl::StrCat("event", events_.try_emplace(event, events_.size() + 1).first->second);
+  }
+
+  std::string ConditionName(Handle condition) override { return conditions_.at(condition)->name(); }
+
+  void AddUse(AddressUse use, const AllocationPtr& allocation, Slot slot) {
+    if (allocation != nullptr) {
+      const auto [region, first] = regions_.try_emplace(allocation.get());
+      if (first) {
+        region->second.base = allocation->made.address;
+        v1::SnapshotBuffer& buffer = region->second.buffer;
+        buffer.set_memory(allocation->made.memory);
+        buffer.set_size_bytes(allocation->made.size);
+        *buffer.mutable_location() = places_.Of(allocation->made.site);
       }
-      PlaceOperand({node.id() - 1, AddressUse::kSource, side.base, memory}, pointer,
-                   *described.mutable_memory(), access);
+      use.region = &region->second;
     }
-    out.set_direction(DirectionOf(on_host[0], on_host[1]));
+    uses_.push_back(use);
+    slots_.push_back(slot);
   }
 
-  void Describe(const native::Memset& fill, const RecordedNode& recorded, v1::SnapshotNode& node) {
-    PlaceOperand({node.id() - 1, AddressUse::kMemset, fill.address}, recorded.work.PointerAt(0),
-                 *node.mutable_memset()->mutable_memory(),
-                 &(*node.add_accesses() = MemsetAccess(node.memset())));
-  }
-
-  void PlaceAllocation(AddressUse::Role role, uint64_t address, uint64_t size,
-                       v1::SnapshotNode& node) {
-    const v1::MemoryKind memory =
-        role == AddressUse::kAlloc ? v1::MEMORY_KIND_GRAPH : v1::MEMORY_KIND_DEVICE;
-    regions_.Place({node.id() - 1, role, address, memory}, size, nullptr,
-                   [&node](const v1::SnapshotBuffer& buffer, uint64_t /*offset*/) {
-                     SetAllocation(buffer, std::max<uint64_t>(buffer.size_bytes(), 1), node);
-                   });
-  }
-  void Describe(const native::Alloc& alloc, const RecordedNode& /*all*/, v1::SnapshotNode& node) {
-    PlaceAllocation(AddressUse::kAlloc, alloc.address, alloc.size_bytes, node);
-  }
-  void Describe(const native::Free& free, const RecordedNode& /*all*/, v1::SnapshotNode& node) {
-    PlaceAllocation(AddressUse::kFree, free.address, 0, node);
-  }
-
-  template <typename Kind>
-  void Describe(const Kind& kind, const RecordedNode& /*all*/, v1::SnapshotNode& node) {
-    if constexpr (requires { kind.event; }) {
-      const size_t number = events_.try_emplace(kind.event, events_.size() + 1).first->second;
-      node.mutable_event()->set_event(absl::StrCat("event", number));
-      AddAccess(v1::RESOURCE_EVENT, node.event().event(),
-                node.kind() == v1::NODE_KIND_RECORD ? v1::ACCESS_MODE_WRITE : v1::ACCESS_MODE_READ,
-                node);
-    } else if constexpr (requires { kind.condition; }) {
-      node.mutable_conditional()->set_condition(conditions_.at(kind.condition)->name());
-      AddAccess(v1::RESOURCE_CONDITION, node.conditional().condition(), v1::ACCESS_MODE_READ, node);
-    } else if (node.kind() == v1::NODE_KIND_HOST) {
-      node.set_access_source(v1::ACCESS_SOURCE_UNSPECIFIED);
+  // What AssignRegions leaves to do.
+  void Settle(const AddressUse& use, const Slot& slot, const Placement& place) {
+    // What runs on into the next mapping, or the next alloc node's memory, is not out of bounds.
+    if (SaturatingAdd(place.offset, place.size) > place.buffer->size_bytes()) {
+      place.buffer->set_size_bytes(0);
     }
+    v1::SnapshotNode& node = *snapshot_.mutable_nodes(use.node);
+    if (use.role == AddressUse::kMeasured) {
+      node.mutable_accesses(slot.index)->set_name(place.buffer->name());
+      node.mutable_accesses(slot.index)->set_offset(place.offset);
+    } else if (use.role == AddressUse::kArgument) {
+      v1::MemoryRef& memory = PointerIn(*node.mutable_kernel()->mutable_args(slot.index), slot);
+      memory.set_buffer(place.buffer->name());
+      memory.set_offset(place.offset);
+    }
+  }
+
+  static v1::MemoryRef& PointerIn(v1::ArgumentValue& argument, const Slot& slot) {
+    if (!slot.byte_offset) return *argument.mutable_memory();
+    ZeroWord(*slot.byte_offset, argument);
+    v1::InnerPointer& inner = *argument.add_pointers();
+    inner.set_byte_offset(*slot.byte_offset);
+    return *inner.mutable_memory();
   }
 
   const RecordedGraph& graph_;
   Places& places_;
   v1::Snapshot snapshot_;
-  RegionNames regions_;
+  std::vector<AddressUse> uses_;
+  std::vector<Slot> slots_;  // one for each use
+  absl::node_hash_map<const Allocation*, KnownRegion> regions_;
   absl::flat_hash_map<Handle, v1::Condition*> conditions_;
   absl::flat_hash_map<Handle, size_t> events_;
 };

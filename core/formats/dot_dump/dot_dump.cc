@@ -13,7 +13,7 @@
 #include "core/base/text.h"
 #include "core/formats/dot_dump/dot_file.h"
 #include "core/formats/dot_dump/node_reader.h"
-#include "core/formats/dot_dump/regions.h"
+#include "core/model/regions.h"
 #include "core/model/structure.h"
 
 namespace gpugraph {

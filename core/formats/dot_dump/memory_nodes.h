@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/formats/dot_dump/label.h"
-#include "core/formats/dot_dump/regions.h"
+#include "core/model/regions.h"
 #include "gpugraph/v1/snapshot.pb.h"
 
 namespace gpugraph::dump {

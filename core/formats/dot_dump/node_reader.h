@@ -9,7 +9,7 @@
 #include "absl/strings/string_view.h"
 #include "core/formats/dot_dump/dot_file.h"
 #include "core/formats/dot_dump/label.h"
-#include "core/formats/dot_dump/regions.h"
+#include "core/model/regions.h"
 #include "gpugraph/v1/snapshot.pb.h"
 
 namespace gpugraph::dump {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/analysis/checks/checks.h"
-#include "core/native/native_parameters.h"
+#include "core/native/describe_node.h"
 #include "core/model/describe.h"
 #include "core/model/kernel_name.h"
 
@@ -16,7 +16,7 @@ std::string RecordedGraph::NodeName(uint32_t index) const {
     return absl::StrCat(NodeStem(work.kernel->function), "_", index);
   }
   v1::SnapshotNode node;
-  if (work.known) SetPlainParameters(work.node, node);
+  if (NodeNames none; work.known) DescribeNode(work.node, none, node);
   return absl::StrCat(KindName(node), "_", index);
 }
 

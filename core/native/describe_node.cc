@@ -1,4 +1,4 @@
-#include "core/native/native_parameters.h"
+#include "core/native/describe_node.h"
 
 #include <algorithm>
 
@@ -39,10 +39,14 @@ void SetSideFromNative(const native::CopySide& native, v1::CopySideParameters& s
 
 }  // namespace
 
-void SetPlainParameters(const native::Node& native, v1::SnapshotNode& node) {
+void DescribeNode(const native::Node& native, NodeNames& names, v1::SnapshotNode& node) {
+  const auto operand = [&](AddressUse::Role role, native::Handle address, v1::MemoryKind memory) {
+    names.NameOperand({node.position(), role, address, memory}, node);
+  };
   const native::Each kind_after_setting{
       [&](const native::Kernel& kernel) {
         SetLaunchFromNative(kernel, *node.mutable_kernel());
+        names.NameKernel(kernel, node);
         return v1::NODE_KIND_KERNEL;
       },
       [&](const native::Copy& copy) {
@@ -54,6 +58,8 @@ void SetPlainParameters(const native::Node& native, v1::SnapshotNode& node) {
         out.mutable_extent()->set_depth(copy.extent[2]);
         out.set_direction(DirectionOf(copy.source.memory == v1::MEMORY_KIND_HOST,
                                       copy.destination.memory == v1::MEMORY_KIND_HOST));
+        operand(AddressUse::kSource, copy.source.base, copy.source.memory);
+        operand(AddressUse::kDestination, copy.destination.base, copy.destination.memory);
         return v1::NODE_KIND_MEMCPY;
       },
       [&](const native::Memset& set) {
@@ -63,16 +69,32 @@ void SetPlainParameters(const native::Node& native, v1::SnapshotNode& node) {
         out.set_width(set.width);
         out.set_height(set.height);
         out.set_pitch(set.height > 1 ? set.pitch : 0);
+        operand(AddressUse::kMemset, set.address, v1::MEMORY_KIND_UNSPECIFIED);
         return v1::NODE_KIND_MEMSET;
       },
       [&](const native::Conditional& conditional) {
         node.mutable_conditional()->set_type(conditional.type);
+        node.mutable_conditional()->set_condition(names.ConditionName(conditional.condition));
         return v1::NODE_KIND_CONDITIONAL;
       },
-      [](const native::Record&) { return v1::NODE_KIND_RECORD; },
-      [](const native::Wait&) { return v1::NODE_KIND_WAIT; },
-      [](const native::Alloc&) { return v1::NODE_KIND_ALLOC; },
-      [](const native::Free&) { return v1::NODE_KIND_FREE; },
+      [&](const native::Record& record) {
+        node.mutable_event()->set_event(names.EventName(record.event));
+        return v1::NODE_KIND_RECORD;
+      },
+      [&](const native::Wait& wait) {
+        node.mutable_event()->set_event(names.EventName(wait.event));
+        return v1::NODE_KIND_WAIT;
+      },
+      [&](const native::Alloc& alloc) {
+        node.mutable_allocation()->set_size_bytes(alloc.size_bytes);
+        operand(AddressUse::kAlloc, alloc.address, v1::MEMORY_KIND_GRAPH);
+        return v1::NODE_KIND_ALLOC;
+      },
+      [&](const native::Free& free) {
+        node.mutable_allocation();
+        operand(AddressUse::kFree, free.address, v1::MEMORY_KIND_DEVICE);
+        return v1::NODE_KIND_FREE;
+      },
       [](const native::Empty&) { return v1::NODE_KIND_EMPTY; },
       [](const native::Host&) { return v1::NODE_KIND_HOST; },
       [](const native::Child&) { return v1::NODE_KIND_CHILD; },
