@@ -1,13 +1,13 @@
 # Sets GPUGRAPH_HAS_CUDA. The build needs only nvcc and headers: every CUDA library is loaded at run
 # time, so nothing here is linked.
 
-# gpugraph_fatbin(TARGET NAME SOURCE HEADER flag...) embeds device code as gpugraph_NAME_fatbin: for
-# each major architecture that this nvcc knows, with PTX for later ones.
+# gpugraph_fatbin(TARGET NAME SOURCE HEADER flag...) embeds device code as gpugraph_NAME_fatbin: by
+# default for each major architecture that this nvcc knows, with PTX for later ones.
 function(gpugraph_fatbin target name source header)
   set(symbol gpugraph_${name}_fatbin)
   set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
   add_custom_command(OUTPUT ${fatbin} DEPENDS ${source} ${header}
-    COMMAND ${GPUGRAPH_NVCC} -fatbin -std=c++17 -arch=all-major -Xfatbin=-compress-all
+    COMMAND ${GPUGRAPH_NVCC} -fatbin -std=c++17 -arch=${gpugraph_cuda_arch} -Xfatbin=-compress-all
       -Wno-deprecated-gpu-targets ${ARGN} -I ${PROJECT_SOURCE_DIR} -o ${fatbin}
       ${CMAKE_CURRENT_SOURCE_DIR}/${source})
   # An assembler file embeds it, so that the C++ need not wait for nvcc.
@@ -16,6 +16,15 @@ function(gpugraph_fatbin target name source header)
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${name}.s PROPERTIES
     OBJECT_DEPENDS ${fatbin})
 endfunction()
+
+set(gpugraph_host_has_gpu OFF)
+if(EXISTS /dev/nvidiactl OR EXISTS /dev/dxg)
+  set(gpugraph_host_has_gpu ON)
+endif()
+set(gpugraph_cuda_arch ${GPUGRAPH_CUDA_ARCH})
+if(gpugraph_cuda_arch STREQUAL native AND NOT gpugraph_host_has_gpu)
+  set(gpugraph_cuda_arch sm_90)
+endif()
 
 set(GPUGRAPH_HAS_CUDA OFF)
 if(NOT GPUGRAPH_CUDA)
@@ -62,7 +71,7 @@ cuda-nvcc, cuda-cudart-dev, cuda-nvrtc-dev and cuda-cupti-dev), and set CUDA_HOM
 /usr/local/cuda.")
 unset(GPUGRAPH_CUDA_INCLUDE CACHE)
 unset(GPUGRAPH_NVCC CACHE)
-if(EXISTS /dev/nvidiactl OR EXISTS /dev/dxg)
+if(gpugraph_host_has_gpu)
   message(FATAL_ERROR "This host has a GPU, but the cuda device cannot be built. ${advice} "
     "To build for the cpu device alone, set GPUGRAPH_CUDA=OFF.")
 endif()

@@ -1,23 +1,52 @@
-# Each folder is one target, made of the .cc files in it. A target links only what it may use.
+# A folder with a CMakeLists.txt is one target, made of the .cc files in it and in its subfolders
+# that have none. A target links only what it may use.
 
-if(GPUGRAPH_PCH)
+# gpugraph_precompile(NAME header...) makes gpugraph_NAME_pch, for other targets to reuse.
+function(gpugraph_precompile name)
+  if(NOT GPUGRAPH_PCH)
+    return()
+  endif()
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/pch.cc CONTENT "")
-  add_library(gpugraph_pch OBJECT ${PROJECT_BINARY_DIR}/pch.cc)
+  add_library(gpugraph_${name}_pch OBJECT ${PROJECT_BINARY_DIR}/pch.cc)
+  target_link_libraries(gpugraph_${name}_pch PRIVATE gpugraph_enums)
   # gRPC brings -pthread, and a precompiled header serves only code with the same flags.
-  target_compile_options(gpugraph_pch PRIVATE -pthread)
-  target_compile_definitions(gpugraph_pch PRIVATE GTEST_HAS_PTHREAD=1)
-  target_precompile_headers(gpugraph_pch PRIVATE
-    <algorithm> <filesystem> <functional> <map> <memory> <optional> <string> <thread> <vector>
-    <absl/container/btree_map.h> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
-    <absl/status/statusor.h> <absl/strings/str_cat.h> <absl/strings/str_format.h>
-    <absl/strings/str_join.h> <absl/strings/str_split.h> <absl/synchronization/mutex.h>
-    <google/protobuf/duration.pb.h> <google/protobuf/map_field_inl.h> <grpcpp/grpcpp.h>
-    <gtest/gtest.h> <gmock/gmock.h>)
-endif()
+  target_compile_options(gpugraph_${name}_pch PRIVATE -pthread)
+  target_compile_definitions(gpugraph_${name}_pch PRIVATE GTEST_HAS_PTHREAD=1)
+  target_precompile_headers(gpugraph_${name}_pch PRIVATE ${ARGN})
+endfunction()
+
+# A folder chooses one by setting `gpugraph_pch` to its NAME, for itself and those below it.
+function(gpugraph_reuse_precompiled target)
+  if(GPUGRAPH_PCH AND gpugraph_pch)
+    target_compile_options(${target} PRIVATE -fPIC -pthread)
+    target_compile_definitions(${target} PRIVATE GTEST_HAS_PTHREAD=1)
+    target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/proto/generated)
+    target_precompile_headers(${target} REUSE_FROM gpugraph_${gpugraph_pch}_pch)
+  endif()
+endfunction()
+
+set(gpugraph_core_headers
+  <algorithm> <filesystem> <functional> <future> <map> <memory> <optional> <random> <ranges> <set>
+  <string> <thread> <variant> <vector>
+  <absl/container/btree_map.h> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
+  <absl/status/statusor.h> <absl/strings/str_cat.h> <absl/strings/str_format.h>
+  <absl/strings/str_join.h> <absl/strings/str_split.h> <absl/synchronization/mutex.h>
+  <gpugraph/v1/archive_service.pb.h> <gpugraph/v1/device_service.pb.h>
+  <gpugraph/v1/diagnostic_service.pb.h> <gpugraph/v1/graph_service.pb.h>)
+set(gpugraph_rpc_headers ${gpugraph_core_headers} <grpcpp/grpcpp.h>
+  <gpugraph/v1/archive_service.grpc.pb.h> <gpugraph/v1/device_service.grpc.pb.h>
+  <gpugraph/v1/diagnostic_service.grpc.pb.h> <gpugraph/v1/graph_service.grpc.pb.h>)
 
 # CMake's own unity files hold absolute paths, which keeps ccache from serving a second checkout.
 function(gpugraph_folder_sources result)
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.cc)
+  file(GLOB_RECURSE others RELATIVE ${PROJECT_SOURCE_DIR} */CMakeLists.txt)
+  foreach(other IN LISTS others)
+    cmake_path(GET other PARENT_PATH folder)
+    if(NOT ${PROJECT_SOURCE_DIR}/${folder} STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+      list(FILTER sources EXCLUDE REGEX "^${folder}/")
+    endif()
+  endforeach()
   if(GPUGRAPH_UNITY)
     list(TRANSFORM sources REPLACE ".+" "#include \"\\0\"\n")
     list(JOIN sources "" includes)
@@ -35,11 +64,7 @@ function(gpugraph_configure target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
     $<$<BOOL:${GPUGRAPH_WERROR}>:-Werror>)
   target_compile_definitions(${target} PRIVATE GPUGRAPH_VERSION="${PROJECT_VERSION}")
-  if(GPUGRAPH_PCH)
-    target_compile_options(${target} PRIVATE -fPIC -pthread)
-    target_compile_definitions(${target} PRIVATE GTEST_HAS_PTHREAD=1)
-    target_precompile_headers(${target} REUSE_FROM gpugraph_pch)
-  endif()
+  gpugraph_reuse_precompiled(${target})
 endfunction()
 
 # gpugraph_library(NAME [PUBLIC target...] [PRIVATE target...]) makes gpugraph_NAME.

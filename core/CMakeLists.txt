@@ -1,5 +1,6 @@
 add_subdirectory(base)
 add_subdirectory(model)
+add_subdirectory(findings)
 add_subdirectory(plan)
 add_subdirectory(native)
 add_subdirectory(snapshot)

@@ -1,1 +1,2 @@
+set(gpugraph_pch rpc)
 add_subdirectory(jacobi)

@@ -14,14 +14,23 @@ foreach(proto IN LISTS protos)
     list(APPEND stubs ${stem}.grpc.pb.cc)
     set(plugin --grpc_out=${out} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
   endif()
+  list(APPEND generated ${outputs})
   add_custom_command(OUTPUT ${outputs} DEPENDS ${proto}
     COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${out} ${plugin}
       ${CMAKE_CURRENT_SOURCE_DIR}/${proto})
 endforeach()
 
+add_custom_target(gpugraph_generated DEPENDS ${generated})
+
 add_library(gpugraph_messages STATIC ${messages})
+add_dependencies(gpugraph_messages gpugraph_generated)
 target_include_directories(gpugraph_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
 target_link_libraries(gpugraph_messages PUBLIC protobuf::libprotobuf)
+if(GPUGRAPH_PCH)
+  target_precompile_headers(gpugraph_messages PRIVATE <google/protobuf/duration.pb.h>
+    <google/protobuf/generated_message_reflection.h> <google/protobuf/map_field_inl.h>
+    <google/protobuf/wire_format.h>)
+endif()
 
 add_library(gpugraph_stubs STATIC ${stubs})
 target_link_libraries(gpugraph_stubs PUBLIC gpugraph_messages gRPC::grpc++)
@@ -41,4 +50,4 @@ target_link_libraries(gpugraph_error_details PUBLIC protobuf::libprotobuf)
 add_library(gpugraph_enums INTERFACE)
 target_include_directories(gpugraph_enums SYSTEM INTERFACE $<BUILD_INTERFACE:${out}>
   $<TARGET_PROPERTY:protobuf::libprotobuf,INTERFACE_INCLUDE_DIRECTORIES>)
-add_dependencies(gpugraph_enums gpugraph_messages)
+add_dependencies(gpugraph_enums gpugraph_generated)

@@ -2,6 +2,9 @@ find_package(GTest CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
+gpugraph_precompile(test ${gpugraph_rpc_headers} <gmock/gmock.h> <gtest/gtest.h>)
+set(gpugraph_pch test)
+
 # All tests in one program, which takes a fifth of the room in a bundle.
 add_executable(gpugraph-tests)
 target_link_libraries(gpugraph-tests PRIVATE gpugraph_test_support GTest::gmock_main)

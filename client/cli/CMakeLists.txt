@@ -1,3 +1,4 @@
+set(gpugraph_pch rpc)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 gpugraph_program(gpugraph

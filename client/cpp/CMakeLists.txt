@@ -1,1 +1,2 @@
+set(gpugraph_pch rpc)
 gpugraph_library(client PUBLIC gpugraph_remote)

@@ -56,7 +56,8 @@ class Client {
   absl::StatusOr<Context> OpenContext(const std::string& name) const;
   absl::StatusOr<v1::Context> GetContext(const std::string& name) const;
   absl::StatusOr<std::vector<v1::Context>> ListContexts() const;
-  // `parent` is a context's resource name, "archive", or empty for all.
+  // `parent` is a context's resource name, "archive", or empty for all. An archive that cannot be
+  // read fails only a list of "archive". Fleet::List says so beside the other graphs.
   absl::StatusOr<std::vector<v1::Graph>> ListGraphs(const std::string& parent = "",
                                                     const v1::GraphFilter& filter = {}) const;
   GraphWatch WatchGraphs(const std::string& parent = "", const v1::GraphFilter& filter = {}) const;

@@ -28,9 +28,14 @@ std::string KindName(const v1::SnapshotNode& node) {
 }
 
 std::string LocationText(const v1::SourceLocation& location) {
-  if (location.line() != 0) return absl::StrCat(location.file(), ":", location.line());
-  if (location.function().empty()) return location.file();
-  return absl::StrCat(location.function(), " (", location.file(), ")");
+  absl::string_view file = location.file();
+  for (const absl::string_view packages : {"/site-packages/", "/dist-packages/"}) {
+    const size_t at = file.rfind(packages);
+    if (at != absl::string_view::npos) file.remove_prefix(at + packages.size());
+  }
+  if (location.line() != 0) return absl::StrCat(file, ":", location.line());
+  if (location.function().empty()) return std::string(file);
+  return absl::StrCat(location.function(), " (", file, ")");
 }
 
 std::string DimText(const v1::Dim3& size) {

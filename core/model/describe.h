@@ -23,7 +23,8 @@ inline bool MayHaveBodies(v1::NodeKind kind) {
 std::string KindName(v1::NodeKind kind);
 // As KindName, but "if", "while" or "switch" for a conditional node.
 std::string KindName(const v1::SnapshotNode& node);
-// "app.py:12", or "main (app)" where there is no line.
+// "app.py:12", or "main (app)" where there is no line. An installed Python package's path starts
+// at the package.
 std::string LocationText(const v1::SourceLocation& location);
 // "256", or "16x16" without its trailing ones.
 std::string DimText(const v1::Dim3& size);

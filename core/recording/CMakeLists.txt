@@ -1,2 +1,3 @@
 add_subdirectory(journal)
-gpugraph_library(ledger PUBLIC gpugraph_journal gpugraph_native PRIVATE gpugraph_diff)
+gpugraph_library(ledger PUBLIC gpugraph_findings gpugraph_journal gpugraph_native
+  PRIVATE gpugraph_diff)

@@ -4,10 +4,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/recording/history/measurements.h"
-#include "core/recording/diagnoses/pointer_checks.h"
+#include "core/recording/diagnoses/stale_pointer.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/native/timed_runs.h"
+#include "core/recording/diagnoses/fault.h"
+#include "core/recording/diagnoses/pageable_copy.h"
 
 namespace gpugraph::recorder {
 namespace {
@@ -151,7 +153,9 @@ void Ledger::On(const Faulted& faulted) {
   if (suspect != nullptr && suspect->mark == kNoMark) {
     return suspect->graph.SetFinding(kFaultKey, FaultAfterLaunch(suspect->graph, error, places_));
   }
-  On(Warned{absl::StrCat("The device faulted (", error, ") while no graph was seen to run.")});
+  *process_.add_findings() = FaultOutsideGraphs(error, faulted.site, places_);
+  process_changed_ = true;
+  PublishProcess(/*all=*/true);
 }
 
 void Ledger::On(const InstanceDestroyed& destroyed) {
@@ -174,7 +178,7 @@ void Ledger::PublishProcess(bool all) {
   outlet_.Write(std::move(line));
 }
 
-void Ledger::Tick(const std::vector<uint32_t>& marks, absl::Time now) {
+void Ledger::Tick(const std::vector<TrailMark>& marks, absl::Time now) {
   now_ = now;
   for (const auto& [handle, instance] : instances_) {
     RecordedGraph& graph = instance->graph;

@@ -9,7 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "core/recording/history/node_book.h"
 #include "core/recording/publisher.h"
-#include "core/recording/diagnoses/trail.h"
+#include "core/recording/diagnoses/hang.h"
 
 namespace gpugraph::recorder {
 
@@ -26,7 +26,7 @@ class Ledger {
 
   void Apply(Event event, absl::Time now);
   // Looks at the trail's marks, and writes what is due.
-  void Tick(const std::vector<uint32_t>& marks, absl::Time now);
+  void Tick(const std::vector<TrailMark>& marks, absl::Time now);
   // The process has ended. Writes all that was put off.
   void Close(absl::Time now);
 

@@ -2,37 +2,18 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "core/recording/ledger.h"
-#include "core/recording/diagnoses/pointer_checks.h"
+#include "core/recording/diagnoses/pageable_copy.h"
 #include "core/recording/to_snapshot.h"
 #include "core/analysis/diff/diff.h"
 #include "core/base/text.h"
+#include "core/recording/diagnoses/update_failed.h"
 
 namespace gpugraph::recorder {
 namespace {
 
 // Some programs try an update before every launch, and instantiate anew when it fails.
 constexpr uint32_t kMaxExplainedRefusals = 8;
-constexpr int kMaxQuotedChanges = 3;
-
-v1::Finding RefusalFinding(const Updated& updated, const v1::Diff& diff, Places& places) {
-  std::string message = absl::StrCat("The update", places.At(updated.site), " was refused for ",
-                                     AsUtf8(updated.refusal), ". ");
-  if (!diff.can_update()) absl::StrAppend(&message, diff.update_obstacle(), " ");
-  std::vector<std::string> nodes;
-  for (int i = 0; i < std::min(diff.changes_size(), kMaxQuotedChanges); ++i) {
-    absl::StrAppend(&message, i == 0 ? "The new graph differs: " : "", diff.changes(i).message(),
-                    " ");
-    nodes.insert(nodes.end(), diff.changes(i).nodes().begin(), diff.changes(i).nodes().end());
-  }
-  if (diff.changes_size() > kMaxQuotedChanges) {
-    absl::StrAppend(&message, "There are ", Count(diff.changes_size(), "change"), " in all. ");
-  }
-  absl::StrAppend(&message, "The instance is as it was. Instantiate the new graph, or keep an ",
-                  "instance for each shape.");
-  return NewFinding("update-failed", v1::SEVERITY_WARNING, places.Of(updated.site), message, nodes);
-}
 
 }  // namespace
 

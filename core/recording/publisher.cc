@@ -13,12 +13,6 @@ namespace {
 constexpr uint64_t kKeptRevisions = 8;
 constexpr absl::Duration kShortestPause = absl::Milliseconds(100);
 
-void Skip(const char* code, const std::string& reason, v1::CheckReport& report) {
-  v1::SkippedCheck& skipped = *report.add_skipped();
-  skipped.set_code(code);
-  skipped.set_reason(reason);
-}
-
 void NameUnmeasured(const RecordedGraph& graph, v1::CheckReport& report) {
   std::vector<uint32_t> unmeasured;
   for (uint32_t index = 0; index < graph.nodes.size(); ++index) {
@@ -26,7 +20,7 @@ void NameUnmeasured(const RecordedGraph& graph, v1::CheckReport& report) {
     if (node.work.kernel && !node.disabled && !node.measured_whole) unmeasured.push_back(index);
   }
   if (unmeasured.empty()) return;
-  Skip("race",
+  AddSkipped("race",
        absl::StrCat(Count(unmeasured.size(), "kernel"), " could not be measured in full, such as ",
                     Quote(graph.NodeName(unmeasured[0])), ". Such a kernel did not run, touched ",
                     "nothing, moves data by tensor maps, or touched too much to note."),
@@ -56,12 +50,12 @@ v1::Observations Publisher::Observe(const RecordedGraph& graph) const {
   for (const auto& [key, finding] : graph.findings) *report.add_findings() = finding;
   report.mutable_omitted()->insert(graph.omitted.begin(), graph.omitted.end());
   if (graph.capture_failed) return seen;
-  Skip("stale-pointer",
+  AddSkipped("stale-pointer",
        modes_.pools ? "Memory that a pool other than PyTorch's reuses is not seen to be freed."
                     : "Memory that a pool reuses is not seen to be freed. For PyTorch's, record "
                       "with --pools.",
        report);
-  if (!modes_.trail) Skip("hang", "Record with --trail to see these.", report);
+  if (!modes_.trail) AddSkipped("hang", "Record with --trail to see these.", report);
   if (graph.measured) NameUnmeasured(graph, report);
   return seen;
 }
@@ -70,10 +64,6 @@ void Publisher::WriteSnapshot(RecordedGraph& graph, absl::Time now) {
   const bool timings = std::exchange(graph.has_timings, false);
   const bool news = std::exchange(graph.has_news, false) || timings;
   seen_revision_ = graph.revision;
-  const bool has_error = std::ranges::any_of(graph.findings, [](const auto& entry) {
-    return entry.second.severity() == v1::SEVERITY_ERROR;
-  });
-  if (outlet_.Full() && !(news && has_error)) return;
   v1::RecordingLine line;
   v1::Snapshot& snapshot = *line.mutable_snapshot() = ToSnapshot(graph, places_);
   const size_t hash = std::hash<std::string>()(snapshot.SerializeAsString());
@@ -83,7 +73,7 @@ void Publisher::WriteSnapshot(RecordedGraph& graph, absl::Time now) {
   *snapshot.mutable_observations() = Observe(graph);
   if (!graph.timeline.launches().empty()) *line.mutable_timeline() = graph.timeline;
   line.set_graph(graph.name);
-  outlet_.Write(std::move(line));
+  if (!outlet_.Write(std::move(line))) return;
   written_launches_ = graph.launches;
   ++snapshots_written_;
 }

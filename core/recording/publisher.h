@@ -16,9 +16,8 @@ class Outlet {
   virtual ~Outlet() = default;
 
   virtual std::string NextGraphName() = 0;
-  // Once true, a snapshot is wanted only for an error.
-  virtual bool Full() const = 0;
-  virtual void Write(v1::RecordingLine line) = 0;
+  // False if it left the line out, as a large recording does with a graph that has no error.
+  virtual bool Write(v1::RecordingLine line) = 0;
   // For what the user should hear of while the program runs.
   virtual void Alert(const v1::Finding& finding) = 0;
 };

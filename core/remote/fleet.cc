@@ -141,20 +141,18 @@ Answers<Reply> AskDevices(const std::vector<std::string>& hosts, const FleetOpti
                        });
 }
 
-template <typename Request, typename Page, typename Item>
+template <typename Request, typename Page, typename Take>
 void AskPages(CallQueue& queue, Target& target, AsyncMethod<DiagnosticStub, Request, Page> method,
-              const Request& request,
-              const google::protobuf::RepeatedPtrField<Item>& (Page::*items)() const,
-              std::vector<Item>& all) {
+              const Request& request, Take take) {
   queue.Start(*target.connection, method, request,
-              [=, &queue, &target, &all](const absl::StatusOr<Page>& page) {
+              [=, &queue, &target](const absl::StatusOr<Page>& page) {
                 if (!absl::IsNotFound(page.status())) target.status.Update(page.status());
                 if (!page.ok()) return;
-                all.insert(all.end(), ((*page).*items)().begin(), ((*page).*items)().end());
+                take(*page);
                 if (page->next_page_token().empty()) return;
                 Request next = request;
                 next.set_page_token(page->next_page_token());
-                AskPages(queue, target, method, next, items, all);
+                AskPages(queue, target, method, next, take);
               });
 }
 
@@ -192,9 +190,14 @@ Answers<v1::SelectDeviceResponse> Fleet::SelectDevice(const v1::Requirements& mi
 Answers<Holdings> Fleet::List(const v1::ListGraphsRequest& request) const {
   const auto start = [&](CallQueue& queue, Target& target, Holdings& held, bool alone) {
     AskPages(queue, target, &DiagnosticStub::AsyncListContexts, v1::ListContextsRequest(),
-             &v1::ListContextsResponse::contexts, held.contexts);
+             [&held](const v1::ListContextsResponse& page) {
+  std::ranges::copy(page.contexts(), std::back_inserter(held.contexts));
+});
     AskPages(queue, target, &DiagnosticStub::AsyncListGraphs, request,
-             &v1::ListGraphsResponse::graphs, held.graphs);
+             [&held](const v1::ListGraphsResponse& page) {
+  std::ranges::copy(page.graphs(), std::back_inserter(held.graphs));
+  held.archive_problem = page.archive_problem();
+});
     if (!alone) AskIdentity(queue, target);
   };
   return AskAll<Holdings>(hosts_, options_, FreshDialer(), start);

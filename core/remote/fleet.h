@@ -39,6 +39,8 @@ struct Unreachable {
 struct Holdings {
   std::vector<v1::Context> contexts;
   std::vector<v1::Graph> graphs;
+  // Why `graphs` lacks the archive's entries, if it does.
+  std::string archive_problem;
 };
 
 // Both lists are in the order of the hosts. A daemon answers once, under its first address.

@@ -45,10 +45,21 @@ bool FillPage(const PackedSnapshot& snapshot, uint32_t max_items, PageCursor& cu
   };
   const v1::Snapshot& frame = snapshot.frame();
   v1::Snapshot copied;
+  if (frame.has_observations() && cursor == PageCursor()) {
+    *copied.mutable_observations() = frame.observations();
+    copied.mutable_observations()->mutable_report()->clear_findings();
+    copied.mutable_observations()->mutable_report()->clear_skipped();
+  }
   copy(frame.buffers(), cursor[0], copied.mutable_buffers());
   copy(frame.variables(), cursor[1], copied.mutable_variables());
   copy(frame.conditions(), cursor[2], copied.mutable_conditions());
   copy(frame.root_ids(), cursor[3], copied.mutable_root_ids());
+  if (frame.has_observations()) {
+    const v1::CheckReport& report = frame.observations().report();
+    v1::CheckReport& part = *copied.mutable_observations()->mutable_report();
+    copy(report.findings(), cursor[6], part.mutable_findings());
+    copy(report.skipped(), cursor[7], part.mutable_skipped());
+  }
   copied.AppendToString(&page);
   if (max_items == 0) page.reserve(page.size() + std::min(snapshot.packed_bytes(), kPageBytes));
   fill(snapshot.node_count(), cursor[4], [&](uint32_t index) {

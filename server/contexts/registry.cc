@@ -201,7 +201,9 @@ absl::StatusOr<Registry::FoundGraph> Registry::FindGraphById(absl::string_view i
   }
   if (ended.empty()) {
     if (auto entry = archive_.FindLoaded(id); entry.ok()) return FoundGraph{nullptr, *entry};
-    return NoSuchGraph(id, contexts);
+    const absl::Status missing = NoSuchGraph(id, contexts);
+    const std::string problem = ArchiveProblem();
+    return problem.empty() ? missing : WithMessage(missing, absl::StrCat(missing.message(), " ", problem));
   }
   return std::ranges::max(ended, {}, [](const FoundGraph& found) {
     return FromProto(found.context->record().Describe().create_time());
@@ -219,6 +221,10 @@ std::vector<std::shared_ptr<Context>> Registry::List() const {
 absl::Status Registry::CheckParent(const std::string& parent) const {
   if (parent == kArchive) return archive_.Listable();
   return parent.empty() ? absl::OkStatus() : Find(parent).status();
+}
+
+std::string Registry::ArchiveProblem(const std::string& parent) const {
+  return parent.empty() ? std::string(archive_.Listable().message()) : "";
 }
 
 std::vector<v1::Graph> Registry::ListGraphs(const std::string& parent,

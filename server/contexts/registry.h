@@ -86,6 +86,8 @@ class Registry {
                                     const v1::GraphFilter& filter = {}) const;
   // Refuses a parent for ListGraphs that does not exist.
   absl::Status CheckParent(const std::string& parent) const;
+  // Why ListGraphs lacks the archive's entries, or empty if it does not.
+  std::string ArchiveProblem(const std::string& parent = "") const;
 
  private:
   absl::StatusOr<std::shared_ptr<Context>> Admit(const v1::CreateContextRequest& request,

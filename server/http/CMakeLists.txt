@@ -1,3 +1,4 @@
+set(gpugraph_pch rpc)
 find_package(nlohmann_json CONFIG REQUIRED)
 gpugraph_library(http
   PUBLIC gpugraph_access gpugraph_contexts gpugraph_remote

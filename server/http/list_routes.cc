@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "core/base/error.h"
-#include "server/http/has_snapshot.h"
 #include "server/http/json.h"
 #include "server/http/routes.h"
 
@@ -36,7 +35,7 @@ std::string EntryJson(Registry& registry, const v1::Graph& graph) {
   } else if (const auto found = registry.FindGraph(graph.name()); found.ok()) {
     const v1::Context context = found->context->record().Describe();
     if (context.fault().graph() == graph.name()) entry.Add("fault", context.fault());
-    if (graph.node_count() <= kMaxNodesCheckedForList && HasSnapshot(*found->graph)) {
+    if (graph.node_count() <= kMaxNodesCheckedForList && IsReadable(*found->graph)) {
       entry.Add("findings", FindingCountsJson(*found->graph->Findings().report));
     }
   }
@@ -50,8 +49,12 @@ Reply GetGraphs(Registry& registry, const Request& request) {
   std::ranges::stable_partition(graphs, [](const auto& graph) { return !graph.has_archived(); });
   std::vector<std::string> entries(std::min(graphs.size(), kMaxListedGraphs));
   for (size_t i = 0; i < entries.size(); ++i) entries[i] = EntryJson(registry, graphs[i]);
-  return {
-      JsonObject().Add("graphs", JsonArray(entries)).AddNumber("total", graphs.size()).Finish()};
+  JsonObject list;
+  list.Add("graphs", JsonArray(entries)).AddNumber("total", graphs.size());
+  if (const std::string problem = registry.ArchiveProblem(); !problem.empty()) {
+    list.AddText("archive_problem", problem);
+  }
+  return {list.Finish()};
 }
 
 absl::StatusOr<Reply> GetGraph(Registry& registry, const Request& request) {

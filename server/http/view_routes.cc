@@ -10,7 +10,6 @@
 #include "core/formats/dot_dump/dot_dump.h"
 #include "core/formats/recording/recording_file.h"
 #include "core/formats/saved_snapshot/saved_snapshot.h"
-#include "server/http/has_snapshot.h"
 #include "server/http/json.h"
 #include "server/http/routes.h"
 #include "server/http/view_json.h"
@@ -26,7 +25,7 @@ struct Source {
 
 absl::StatusOr<Source> FindSource(Registry& registry, const std::string& name) {
   GG_ASSIGN_OR_RETURN(const Registry::FoundGraph found, registry.FindGraph(name));
-  if (!HasSnapshot(*found.graph)) {
+  if (!IsReadable(*found.graph)) {
     return absl::UnavailableError(absl::StrCat(Quote(name), " has no snapshot yet."));
   }
   Source source{found.graph->Latest(), found.graph};

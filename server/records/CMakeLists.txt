@@ -1,3 +1,2 @@
 gpugraph_library(records
-  PUBLIC gpugraph_channel gpugraph_snapshot absl::any_invocable
-  PRIVATE gpugraph_checks)
+  PUBLIC gpugraph_channel gpugraph_checks gpugraph_snapshot absl::any_invocable)

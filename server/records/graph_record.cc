@@ -78,19 +78,30 @@ void GraphRecord::PublishTimeline(std::shared_ptr<const v1::Timeline> timeline) 
   serial_ = NextSerial();
 }
 
-void GraphRecord::PublishValues(const v1::Snapshot& values) {
-  absl::ReleasableMutexLock lock(&mutex_);
+v1::Snapshot& GraphRecord::MutableFrame() {
   // Readers take a snapshot only under the lock, so one that none holds can change in place.
   if (snapshot_.use_count() > 1) snapshot_ = std::make_shared<PackedSnapshot>(*snapshot_);
   std::atomic_thread_fence(std::memory_order_acquire);
+  serial_ = NextSerial();
+  return snapshot_->mutable_frame();
+}
 
+void GraphRecord::Observe(absl::FunctionRef<void(const PackedSnapshot&, v1::CheckReport&)> change) {
+  const absl::MutexLock lock(&mutex_);
+  v1::CheckReport& report = *MutableFrame().mutable_observations()->mutable_report();
+  change(*snapshot_, report);
+}
+
+void GraphRecord::PublishValues(const v1::Snapshot& values) {
+  absl::ReleasableMutexLock lock(&mutex_);
+  v1::Snapshot& frame = MutableFrame();
+  frame.clear_observations();
   for (const v1::SnapshotNode& changed : values.nodes()) {
     v1::SnapshotNode node = snapshot_->Node(changed.position());
     Recount(node, changed, summary_);
     CopyValues(changed, node);
     snapshot_->ReplaceNode(changed.position(), node);
   }
-  v1::Snapshot& frame = snapshot_->mutable_frame();
   for (const v1::Variable& changed : values.variables()) {
     const auto variable = std::ranges::lower_bound(*frame.mutable_variables(), changed.name(), {},
                                                    &v1::Variable::name);
@@ -102,7 +113,6 @@ void GraphRecord::PublishValues(const v1::Snapshot& values) {
     info->set_revision(revision);
     *info->mutable_create_time() = now;
   }
-  serial_ = NextSerial();
   lock.Release();
   AnswerUpTo(revision);
 }

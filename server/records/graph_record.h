@@ -59,6 +59,9 @@ class GraphRecord {
   // Brings a snapshot that is one change of values behind up to date. `values` lists the nodes and
   // variables that changed.
   void PublishValues(const v1::Snapshot& values);
+  // Changes the findings that launches have shown. They go into the snapshot, so that every reader
+  // gets them, and last until the graph changes.
+  void Observe(absl::FunctionRef<void(const PackedSnapshot&, v1::CheckReport&)> change);
   // No newer snapshot will come, for this reason. Waiting readers get it.
   void End(v1::ContextState state, const absl::Status& reason);
   void FailWaiters(const absl::Status& reason);
@@ -89,6 +92,7 @@ class GraphRecord {
     std::string summary;  // serialised
   };
 
+  v1::Snapshot& MutableFrame() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void MarkIfStale(v1::SnapshotInfo& info) const ABSL_SHARED_LOCKS_REQUIRED(mutex_);
   std::string Etag() const ABSL_SHARED_LOCKS_REQUIRED(mutex_);
   void Answer(absl::FunctionRef<bool(uint64_t ticket, const Waiter&)> chosen,

@@ -1,3 +1,4 @@
+set(gpugraph_pch rpc)
 gpugraph_library(rpc
   PUBLIC gpugraph_contexts gpugraph_store gpugraph_transport
   PRIVATE gpugraph_diff gpugraph_profile gpugraph_selection gpugraph_stubs gRPC::grpc++_reflection)

@@ -47,6 +47,7 @@ void DiagnosticService::ListGraphs(Call* call, const v1::ListGraphsRequest* requ
                                    v1::ListGraphsResponse* response) {
   reads_.Start(call, &pool_, {}, [=, this](const GraphRecords& /*none*/) {
     GG_RETURN_IF_ERROR_IN(registry_.CheckParent(request->parent()), "parent");
+    response->set_archive_problem(registry_.ArchiveProblem(request->parent()));
     ListPage page(*request, *response);
     for (const v1::Graph& graph : registry_.ListGraphs(request->parent(), request->filter())) {
       if (!page.Offer(graph.name(), *response->mutable_graphs(), [&] { return graph; })) break;

@@ -101,6 +101,7 @@ class Watches::Stream : public std::enable_shared_from_this<Stream> {
       old_at_ += known ? 1 : 0;
       ++new_at_;
     }
+    message_.set_archive_problem(owner_.registry_.ArchiveProblem(request_.parent()));
     message_.set_more(bytes >= kPageBytes);
     if (!message_.more()) old_ = nullptr;
     return bytes != 0;

@@ -85,6 +85,9 @@ TEST(Version1, AStateDirectoryOpensWhole) {
   EXPECT_EQ(post_mortem.edges_size(), 2);
   EXPECT_EQ(NodeNamed(post_mortem, "never").kernel().function(), "scale");
 
+  ASSERT_OK_AND_ASSIGN(const auto report, daemon.client->Check(crash.name()));
+  EXPECT_EQ(report.findings(0).code(), "fault");
+  EXPECT_THAT(report.findings(0).nodes(), testing::ElementsAre("bad"));
   EXPECT_OK(daemon.client->UploadSnapshot(uploaded, "again"));
 }
 

@@ -1,4 +1,4 @@
-gpugraph_library(test_support PUBLIC gpugraph_base GTest::gmock rapidcheck)
+gpugraph_library(test_support PUBLIC gpugraph_plan GTest::gmock rapidcheck)
 target_compile_options(gpugraph_test_support PRIVATE -O0)
 
 # Tests find their data beside the programs, so that they also run from a bundle.

@@ -19,10 +19,6 @@ std::filesystem::path DataPath(const std::string& name) {
   return ProgramDirectory().parent_path() / "share/data" / name;
 }
 
-std::filesystem::path SharedPath(const std::string& name) {
-  return DataPath("../../../shared") / name;  // through the link to tests/data
-}
-
 TempDir::TempDir() {
   std::string pattern = std::filesystem::temp_directory_path() / "gpugraph-test-XXXXXX";
   EXPECT_NE(mkdtemp(pattern.data()), nullptr);

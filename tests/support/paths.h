@@ -11,8 +11,6 @@ std::filesystem::path ProgramPath(const std::string& name);
 std::filesystem::path ExamplePath(const std::string& name);
 // A file under tests/data/.
 std::filesystem::path DataPath(const std::string& name);
-// A file in the folder `shared` beside the checkout, which may well be absent.
-std::filesystem::path SharedPath(const std::string& name);
 
 // A fresh directory that is removed with everything in it.
 class TempDir {

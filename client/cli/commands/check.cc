@@ -2,7 +2,7 @@
 #include "client/cli/commands/command.h"
 #include "client/cli/input/load_graph.h"
 #include "core/analysis/checks/checks.h"
-#include "core/analysis/checks/report_text.h"
+#include "core/findings/report_text.h"
 
 namespace gpugraph::cli {
 namespace {
@@ -19,8 +19,7 @@ class CheckCommand : public Command {
 
   absl::Status Run(Servers& servers, Output& output) override {
     GG_ASSIGN_OR_RETURN(const LoadedGraph graph, LoadGraph(graph_, servers));
-    const v1::CheckReport report =
-        graph.recording && !graph.chosen ? graph.recording->Check() : CheckLoaded(graph);
+    const v1::CheckReport report = RunChecks(graph.snapshot);
     if (output.as_json()) output.json() = GraphJson(graph).SetFields(report);
     output.Print(StaleText(graph) + ReportText(report));
     if (HasErrors(report)) output.BadNews();

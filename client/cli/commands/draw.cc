@@ -13,6 +13,7 @@
 #include "core/base/text.h"
 #include "core/formats/picture/picture.h"
 #include "core/formats/picture/render.h"
+#include "core/analysis/checks/checks.h"
 
 namespace gpugraph::cli {
 namespace {
@@ -54,7 +55,7 @@ class DrawCommand : public Command {
     GG_RETURN_IF_ERROR(CheckNotTheInput(path_, graph_));
     GG_ASSIGN_OR_RETURN(LoadedGraph graph, LoadGraph(graph_, servers));
     GG_RETURN_IF_ERROR(FetchTimeline(graph, servers));
-    const v1::CheckReport report = CheckLoaded(graph);
+    const v1::CheckReport report = RunChecks(graph.snapshot);
     if (output.as_json()) output.json() = GraphJson(graph).SetFields(report);
 
     PictureOptions options = {.fold = !unfolded_, .buffers = buffers_};

@@ -37,7 +37,8 @@ class ListCommand : public Command {
   absl::Status Run(Servers& servers, Output& output) override {
     Json graphs = Json::Array();
     Json contexts = Json::Array();
-    output.json().Set("graphs", graphs).Set("contexts", contexts).Set("unreachable", Json::Array());
+    Json problems = Json::Array();
+    output.json().Set("graphs", graphs).Set("contexts", contexts).Set("unreachable", Json::Array()).Set("archive_problems", problems);
     if (servers.addresses().empty()) {
       output.Print("No graphs: a private daemon starts empty. Name a running one with --server.\n");
       return absl::OkStatus();
@@ -49,7 +50,13 @@ class ListCommand : public Command {
                               "P95", "P99", "STATE", "SIZE", "EXPIRES", "RESOURCE NAME"}};
     const std::string& parent = request_.parent();
     size_t context_count = 0;
+    bool whole = true;
     for (const auto& [server, holdings] : answers) {
+      if (!holdings.archive_problem.empty()) {
+        problems.Append(JsonObject().Set("server", server).Set("message", holdings.archive_problem));
+        ReportArchiveProblem(server, holdings.archive_problem, output);
+        whole = false;
+      }
       for (const v1::Context& context : holdings.contexts) {
         if (!parent.empty() && context.name() != parent) continue;
         contexts.Append(ResourceJson(server, context));
@@ -63,9 +70,11 @@ class ListCommand : public Command {
     if (context_count == 0 && !parent.empty() && parent != kArchiveParent) {
       return absl::NotFoundError(absl::StrCat("There is no context ", Quote(parent), "."));
     }
-    output.json().Set("graphs", graphs).Set("contexts", contexts);
+    output.json().Set("graphs", graphs).Set("contexts", contexts).Set("archive_problems", problems);
     if (rows.size() > 1) {
       output.Print(TableText(std::move(rows)));
+    } else if (!whole) {
+      output.Print("Outside the archive, there is no graph to list.\n");
     } else if (!parent.empty() || request_.filter().ByteSizeLong() > 0) {
       output.Print("No graph matches.\n");
     } else {

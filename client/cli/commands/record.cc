@@ -9,37 +9,33 @@
 #include "client/cli/report/recording_report.h"
 #include "client/recorder/collector/collector.h"
 #include "client/recorder/collector/program.h"
-#include "core/analysis/checks/report_text.h"
+#include "core/findings/report_text.h"
 #include "core/base/text.h"
+#include "core/findings/report.h"
 
 namespace gpugraph::cli {
 namespace {
 
 // The report at the end is short. `check` has the rest.
-constexpr int kMaxReportedFindings = 10;
+constexpr size_t kMaxReportedParagraphs = 20;
 
-std::string ClosingReport(const recorder::Recorded& recorded, const std::string& path) {
+std::string ClosingReport(const recorder::Recorded& recorded, const v1::CheckReport& report,
+                          const std::string& path) {
   const Recording& recording = recorded.recording;
-  std::string text = RecordingWarnings(recording);
+  const std::string warnings = RecordingWarnings(recording);
+  const std::string findings = FindingsText(report, v1::SEVERITY_WARNING, kMaxReportedParagraphs);
   if (recording.graphs().empty()) {
-    if (!text.empty()) return text + "gpugraph: No CUDA graph was recorded.";
-    return absl::StrCat("gpugraph: The program made no CUDA graph",
-                        recording.processes().empty() ? ", and did not start CUDA." : ".");
+    return absl::StrCat(warnings, "gpugraph: ",
+                        !warnings.empty()               ? "No CUDA graph was recorded."
+                        : recording.processes().empty() ? "The program made no CUDA graph, and did not start CUDA."
+                                                        : "The program made no CUDA graph.",
+                        "\n\n", findings);
   }
-  absl::StrAppend(&text, "gpugraph: Recorded ", Count(recording.graphs().size(), "graph"),
-                  recorded.file_is_whole ? " in " + Printable(path) : "", ".\n\n",
-                  RecordingText(recording), "\n");
-  const v1::CheckReport report = recording.Check();
-  int serious = 0;
-  for (const v1::Finding& finding : report.findings()) {
-    if (finding.severity() != v1::SEVERITY_NOTE && ++serious <= kMaxReportedFindings) {
-      absl::StrAppend(&text, FindingText(finding), "\n");
-    }
-  }
-  if (serious == 0) absl::StrAppend(&text, "No error or warning. ");
-  if (serious > kMaxReportedFindings) {
-    absl::StrAppend(&text, Grouped(serious - kMaxReportedFindings), " more are not shown. ");
-  }
+  const std::string text = absl::StrCat(
+      warnings, "gpugraph: Recorded ", Count(recording.graphs().size(), "graph"),
+      recorded.file_is_whole ? " in " + Printable(path) : "", ".\n\n", RecordingText(recording), "\n",
+      !findings.empty() ? findings
+      : warnings.empty() ? "No error or warning. " : "No error or warning in what was recorded. ");
   if (!recorded.file_is_whole) return text;
   return absl::StrCat(text, "`gpugraph check ", Printable(path), "` says what was not checked.");
 }
@@ -85,12 +81,14 @@ class RecordCommand : public Command {
     GG_ASSIGN_OR_RETURN(options.file, OpenOutput(options.warn));
     const bool made_up = !named && options.file.valid();
     const absl::StatusOr<recorder::Recorded> recorded = recorder::Record(std::move(options));
-    const bool pointless = made_up && (!recorded.ok() || recorded->recording.graphs().empty());
+    const v1::CheckReport report = recorded.ok() ? recorded->recording.Check() : v1::CheckReport();
+    const bool pointless = made_up && report.findings().empty() && (!recorded.ok() || recorded->recording.graphs().empty());
     if (pointless) std::remove(path_.c_str());
     GG_RETURN_IF_ERROR(recorded.status());
 
-    output.Remark(ClosingReport(*recorded, path_));
-    AddRecordingJson(recorded->recording, output.json().SetFields(recorded->recording.Check()));
+    output.Remark(ClosingReport(*recorded, report, path_));
+    AddRecordingJson(recorded->recording, output.json().SetFields(report));
+    AddFaultJson(report, output.json());
     if (recorded->file_is_whole && !pointless) output.json().Set("recording", path_);
     if (const Recording::Graph* main = recorded->recording.MainGraph()) {
       output.json().Set(

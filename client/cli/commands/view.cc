@@ -65,8 +65,6 @@ class ViewCommand : public Command {
                                                                Output& output) const {
     GG_ASSIGN_OR_RETURN(LoadedGraph graph, LoadGraph(graph_, servers));
     GG_RETURN_IF_ERROR(FetchTimeline(graph, servers));
-    // A copy of a snapshot does not hold its fault.
-    if (graph.ending) output.Remark(Printable(graph.ending->message()));
     ClearAddresses(graph.snapshot);
     GG_ASSIGN_OR_RETURN(auto daemon, StartDaemon());
     GG_ASSIGN_OR_RETURN(const client::Client client, client::Client::Connect(daemon->address()));

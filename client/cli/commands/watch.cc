@@ -38,7 +38,7 @@ void ReportUpdate(const std::string& server, const v1::WatchGraphsResponse& upda
       .Set("time", ToProto(now))
       .Set("graphs", graphs)
       .Set("removed", Json::Array(update.removed()));
-  output.Print(text.empty() ? clock + "No graphs yet.\n" : text);
+  output.Print(text.empty() ? absl::StrCat(clock, "No graphs yet", update.archive_problem().empty() ? "" : " outside the archive", ".\n") : text);
 }
 
 class WatchCommand : public Command {
@@ -57,6 +57,9 @@ class WatchCommand : public Command {
     client::GraphWatch watch = client.WatchGraphs(request_.parent(), request_.filter());
     for (uint64_t updates = 1; output.writable(); ++updates) {
       GG_ASSIGN_OR_RETURN(const v1::WatchGraphsResponse update, watch.Next());
+      if (updates == 1 && !update.archive_problem().empty()) {
+        ReportArchiveProblem(client.address(), update.archive_problem(), output);
+      }
       ReportUpdate(client.address(), update, output);
       if (updates == count_) break;
       output.NextObject();

@@ -8,7 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/report/device_report.h"
 #include "core/analysis/checks/checks.h"
-#include "core/analysis/checks/report_text.h"
+#include "core/findings/report_text.h"
 #include "core/analysis/checks/undeclared_access.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
@@ -54,7 +54,7 @@ bool PreventsLaunch(const v1::CheckReport& report) {
 bool CheckBeforeLaunch(const v1::Snapshot& plan, Output& output) {
   const v1::CheckReport report = RunChecks(plan);
   output.json().SetFields(report);
-  for (const v1::Finding& finding : report.findings()) output.Print(FindingText(finding) + "\n");
+  output.Print(FindingsText(report));
   if (HasErrors(report)) output.BadNews();
   if (!PreventsLaunch(report)) return true;
   output.Print(absl::StrCat(Quote(plan.info().name()),

@@ -5,10 +5,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "client/cli/report/post_mortem.h"
 #include "client/cli/report/recording_report.h"
 #include "client/cpp/diagnostics.h"
-#include "core/analysis/checks/checks.h"
+#include "core/findings/report.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/formats/dot_dump/dot_dump.h"
@@ -59,7 +58,6 @@ absl::StatusOr<LoadedGraph> LoadFromServer(const std::string& name, Servers& ser
   LoadedGraph graph{.resource_name = entry.name(),
                     .live = entry.context_state() == v1::CONTEXT_STATE_READY};
   GG_ASSIGN_OR_RETURN(graph.snapshot, client.Snapshot(graph.resource_name));
-  GG_ASSIGN_OR_RETURN(graph.ending, LaunchFinding(client, entry, graph.snapshot));
   return graph;
 }
 
@@ -67,10 +65,6 @@ absl::StatusOr<LoadedGraph> LoadFromRecording(const std::string& text, const std
                                               const std::string& which) {
   GG_ASSIGN_OR_RETURN(RecordingFile file, ReadRecording(text, path));
   const Output remarks(/*as_json=*/false);
-  if (file.cut_short) {
-    remarks.Remark(
-        absl::StrCat("gpugraph: ", path, " is cut short, so its last line is left out."));
-  }
   const std::string warnings = RecordingWarnings(file.recording);
   if (!warnings.empty()) remarks.Remark(warnings);
   absl::StatusOr<v1::SavedSnapshot> saved = file.recording.Extract(which);
@@ -144,12 +138,6 @@ absl::Status FetchTimeline(LoadedGraph& graph, Servers& servers) {
   return absl::IsNotFound(reply.status()) ? absl::OkStatus() : reply.status();
 }
 
-v1::CheckReport CheckLoaded(const LoadedGraph& graph) {
-  v1::CheckReport report = RunChecks(graph.snapshot);
-  if (graph.ending) AddLaunchFinding(*graph.ending, report);
-  return report;
-}
-
 v1::SavedSnapshot AsSaved(const LoadedGraph& graph) {
   v1::SavedSnapshot saved;
   saved.set_gpugraph_snapshot_version(kSavedSnapshotVersion);
@@ -180,7 +168,7 @@ JsonObject GraphJson(const LoadedGraph& graph) {
   JsonObject json;
   json.Set("summary", Summarize(graph.snapshot));
   if (!graph.resource_name.empty()) json.Set("resource_name", graph.resource_name);
-  if (graph.ending) json.Set("fault", FaultJson(*graph.ending));
+  AddFaultJson(graph.snapshot.observations().report(), json);
   if (graph.recording) AddRecordingJson(*graph.recording, json);
   return json;
 }

@@ -18,7 +18,7 @@
 namespace gpugraph::cli {
 
 struct LoadedGraph {
-  // For a graph file, its plan.
+  // For a graph file, its plan. It carries all that was observed, so RunChecks of it is the answer.
   v1::Snapshot snapshot;
   // Only for a graph file.
   std::optional<GraphFile> file;
@@ -29,8 +29,6 @@ struct LoadedGraph {
   std::string resource_name;
   // Whether it is on the server in a context that still takes launches.
   bool live = false;
-  // For a post-mortem whose own launch ended its context, the `fault` or `hang`.
-  std::optional<v1::Finding> ending;
   // Its timed runs, if it has any. A graph on the server has them only after FetchTimeline.
   v1::Timeline timeline;
 };
@@ -39,9 +37,6 @@ struct LoadedGraph {
 absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& servers);
 absl::StatusOr<LoadedGraph> LoadFromFile(const std::string& path);
 absl::Status FetchTimeline(LoadedGraph& graph, Servers& servers);
-
-// The findings of every check, and a post-mortem's `ending`.
-v1::CheckReport CheckLoaded(const LoadedGraph& graph);
 
 v1::SavedSnapshot AsSaved(const LoadedGraph& graph);
 // For --save, which it reports.

@@ -32,6 +32,11 @@ std::vector<Flag> FilterFlags(v1::ListGraphsRequest& request) {
            [set_parent](const std::string&) { return set_parent(std::string(kArchiveParent)); }}};
 }
 
+void ReportArchiveProblem(const std::string& server, const std::string& problem, Output& output) {
+  output.Remark(absl::StrCat("gpugraph: The archive of ", server, " is not listed. ", problem));
+  output.BadNews();
+}
+
 std::string StateWords(const v1::Graph& graph) {
   if (graph.has_archived() && graph.archived().source().empty()) return "uploaded";
   return absl::StrCat(EnumWords(v1::ContextState_Name(graph.context_state()), "CONTEXT_STATE_"),

@@ -9,6 +9,7 @@
 #include "client/cli/input/usage.h"
 #include "core/base/resource_name.h"
 #include "gpugraph/v1/diagnostic_service.pb.h"
+#include "client/cli/report/output.h"
 
 namespace gpugraph::cli {
 
@@ -26,6 +27,9 @@ Json ResourceJson(const std::string& server, const Resource& resource) {
       .Set("name", ShortName(resource.name()))
       .Set("resource_name", resource.name());
 }
+
+// A list without the archive's entries is bad news.
+void ReportArchiveProblem(const std::string& server, const std::string& problem, Output& output);
 
 // "ready", "timed out", "uploaded" or "faulted, archived".
 std::string StateWords(const v1::Graph& graph);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/cli/report/post_mortem.h"
+#include "core/findings/report.h"
 #include "client/cli/report/table.h"
 #include "core/base/text.h"
 #include "core/model/describe.h"
@@ -18,13 +18,26 @@ std::string CountOf(const Recording::Graph& graph, v1::Severity severity) {
   return count == 0 ? "" : Grouped(count);
 }
 
+// In their order, but no healthy graph takes the place of one with an error or a warning.
+std::vector<const Recording::Graph*> GraphsToList(const Recording& recording) {
+  std::vector<const Recording::Graph*> graphs;
+  for (const Recording::Graph& graph : recording.graphs()) graphs.push_back(&graph);
+  std::ranges::stable_sort(graphs, {}, [](const Recording::Graph* graph) {
+    const auto& findings = graph->seen.report().findings();
+    return findings.empty() ? v1::SEVERITY_NOTE : findings[0].severity();
+  });
+  graphs.resize(std::min(graphs.size(), kMaxListedGraphs));
+  std::ranges::sort(graphs);
+  return graphs;
+}
+
 }  // namespace
 
 std::string RecordingText(const Recording& recording) {
   std::vector<Row> rows = {
       {"GRAPH", "PROCESS", "NODES", "LAUNCHES", "UPDATES", "ERRORS", "WARNINGS", "MADE AT"}};
-  for (const Recording::Graph& graph : recording.graphs()) {
-    if (rows.size() > kMaxListedGraphs) break;
+  for (const Recording::Graph* listed : GraphsToList(recording)) {
+    const Recording::Graph& graph = *listed;
     const v1::Observations& seen = graph.seen;
     rows.push_back(
         {graph.name, absl::StrCat(seen.process_id()),
@@ -48,11 +61,9 @@ std::string RecordingText(const Recording& recording) {
 
 std::string RecordingWarnings(const Recording& recording) {
   std::string text;
-  for (const auto& [number, process] : recording.processes()) {
-    for (const std::string& warning : process.warnings()) {
-      absl::StrAppend(&text, "gpugraph: warning: Process ", process.process_id(), ": ",
-                      Printable(warning), "\n");
-    }
+  for (const v1::CheckReport around = recording.Surroundings(std::nullopt);
+       const v1::SkippedCheck& gap : around.skipped()) {
+    absl::StrAppend(&text, "gpugraph: warning: ", Printable(gap.reason()), "\n");
   }
   return text;
 }
@@ -72,12 +83,15 @@ void AddRecordingJson(const Recording& recording, JsonObject& json) {
   Json processes = Json::Array();
   for (const auto& [number, process] : recording.processes()) processes.Append(process);
   json.Set("graphs", graphs).Set("processes", processes);
-  for (const Recording::Graph& graph : recording.graphs()) {
-    for (const v1::Finding& finding : graph.seen.report().findings()) {
-      if (finding.code() == "fault" || finding.code() == "hang")
-        json.Set("fault", FaultJson(finding));
-    }
-  }
+}
+
+void AddFaultJson(const v1::CheckReport& report, JsonObject& json) {
+  const v1::Finding* fault = FindFaultOrHang(report);
+  if (fault == nullptr) return;
+  json.Set("fault", JsonObject()
+                        .Set("code", fault->code())
+                        .Set("node", fault->nodes().empty() ? "" : fault->nodes(0))
+                        .Set("message", fault->message()));
 }
 
 }  // namespace gpugraph::cli

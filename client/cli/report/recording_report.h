@@ -12,6 +12,9 @@ namespace gpugraph::cli {
 std::string RecordingText(const Recording& recording);
 // What kept the recorder from seeing everything, a line for each.
 std::string RecordingWarnings(const Recording& recording);
+// Sets `fault`, if the report has a fault or a hang.
+void AddFaultJson(const v1::CheckReport& report, JsonObject& json);
+
 // Sets `graphs` and `processes`.
 void AddRecordingJson(const Recording& recording, JsonObject& json);
 

@@ -1,3 +1,4 @@
+set(gpugraph_pch rpc)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 gpugraph_library(collector PUBLIC gpugraph_client gpugraph_ledger gpugraph_recording gpugraph_ring
   PRIVATE PkgConfig::dw)

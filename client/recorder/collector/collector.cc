@@ -25,7 +25,7 @@ std::string Inherited(const char* name) {
 }
 
 absl::StatusOr<std::vector<std::string>> ProbeEnvironment(const Settings& settings,
-                                                          const Uploader::Warn& warn) {
+                                                          std::string& gap) {
   const std::filesystem::path folder = ProgramDirectory().parent_path() / "lib/gpugraph";
   const std::string probe = folder / "libgpugraph-recorder.so";
   if (!std::filesystem::exists(probe)) {
@@ -34,8 +34,7 @@ absl::StatusOr<std::vector<std::string>> ProbeEnvironment(const Settings& settin
   }
   if (const std::string other = Inherited("CUDA_INJECTION64_PATH");
       !other.empty() && other != probe) {
-    warn(
-        absl::StrCat("Nothing is recorded. Another profiler is in CUDA_INJECTION64_PATH: ", other));
+    gap = "Nothing is recorded. Another profiler is in CUDA_INJECTION64_PATH: " + AsUtf8(other);
     return std::vector<std::string>();
   }
   std::vector<std::string> environment = {
@@ -69,7 +68,7 @@ std::string ProgramName(const std::vector<std::string>& command) {
 
 class Processes {
  public:
-  Processes(Descriptor listener, const RecordOptions& options, Outlet& outlet)
+  Processes(Descriptor listener, const RecordOptions& options, RecordingWriter& outlet)
       : listener_(std::move(listener)), options_(options), outlet_(outlet) {}
 
   // Returns whether any event came. With `last`, processes that still run are let go.
@@ -87,7 +86,7 @@ class Processes {
         return true;
       });
       if (!sound) process.ledger.Apply(Warned{"It wrote over the recorder's memory."}, now);
-      process.ledger.Tick(process.ring.Marks(), absl::Now());
+      process.ledger.Tick(process.ring.LookAtMarks(), absl::Now());
       if (gone || !sound) process.ledger.Close(now);
       return gone || !sound;
     });
@@ -111,14 +110,14 @@ class Processes {
         all_.emplace_back(*std::move(ring), ++count_,
                           Ledger::Options{options_.modes, options_.patience, resolve}, outlet_);
       } else {
-        options_.warn(std::string(ring.status().message()));
+        outlet_.NoteGap(std::string(ring.status().message()));
       }
     }
   }
 
   Descriptor listener_;
   const RecordOptions& options_;
-  Outlet& outlet_;
+  RecordingWriter& outlet_;
   Symbolizer symbolizer_;
   std::list<Process> all_;
   uint32_t count_ = 0;
@@ -129,7 +128,8 @@ class Processes {
 absl::StatusOr<Recorded> Record(RecordOptions options) {
   std::random_device random;
   const Settings settings{uint64_t{random()} << 32 | random(), options.modes};
-  GG_ASSIGN_OR_RETURN(const auto environment, ProbeEnvironment(settings, options.warn));
+  std::string gap;
+  GG_ASSIGN_OR_RETURN(const auto environment, ProbeEnvironment(settings, gap));
   GG_ASSIGN_OR_RETURN(Descriptor listener, ListenForRings(settings.collector));
   GG_ASSIGN_OR_RETURN(RecordedProgram program,
                       RecordedProgram::Start(options.command, environment));
@@ -139,12 +139,10 @@ absl::StatusOr<Recorded> Record(RecordOptions options) {
   std::optional<Uploader> uploader;
   if (options.connect)
     uploader.emplace(options.connect, ProgramName(options.command), options.warn);
-  RecordingWriter writer(std::move(options.file), uploader ? &*uploader : nullptr, options.warn);
-  v1::RecordingLine header;
-  header.set_gpugraph_recording_version(kRecordingVersion);
   // Its arguments may hold secrets, and recordings are shared.
-  header.set_program(ProgramName(options.command));
-  writer.Write(std::move(header));
+  RecordingWriter writer(ProgramName(options.command), std::move(options.file),
+                         uploader ? &*uploader : nullptr, options.warn, {});
+  if (!gap.empty()) writer.NoteGap(gap);
 
   Processes processes(std::move(listener), options, writer);
   std::optional<int> status;

@@ -3,20 +3,48 @@
 #include <cerrno>
 #include <cstring>
 
-#include "core/analysis/checks/report_text.h"
+#include "core/findings/report_text.h"
 #include "core/base/text.h"
-#include "core/formats/recording/recording_file.h"
+#include "core/findings/report.h"
+#include <algorithm>
 
 namespace gpugraph::recorder {
 
-std::string RecordingWriter::NextGraphName() { return absl::StrCat("graph", ++graphs_named_); }
+namespace {
 
-bool RecordingWriter::Full() const {
-  return summary_.graphs().size() >= kUsualGraphs || bytes_ >= kUsualBytes;
+constexpr size_t kMaxNamedGaps = 16;
+constexpr size_t kRoomForGaps = 16 << 10;
+
+}  // namespace
+
+RecordingWriter::RecordingWriter(const std::string& program, Descriptor file, Uploader* uploader,
+                                 Uploader::Warn warn, Limits limits)
+    : file_(std::move(file)), uploader_(uploader), warn_(std::move(warn)), limits_(limits) {
+  v1::RecordingLine header;
+  header.set_gpugraph_recording_version(kRecordingVersion);
+  header.set_program(program);
+  Append(header);
 }
 
-void RecordingWriter::Append(const std::string& text) {
+std::string RecordingWriter::NextGraphName() { return absl::StrCat("graph", ++graphs_named_); }
+
+void RecordingWriter::NoteGap(const std::string& gap) {
+  if (std::ranges::count(summary_.gaps(), gap) != 0) return;
+  warn_(gap);
+  v1::RecordingLine line;
+  line.set_gap(gap);
+  Write(std::move(line));
+}
+
+void RecordingWriter::Append(const v1::RecordingLine& line) {
   if (!file_.valid()) return;
+  const std::string text = RecordingLineText(line);
+  if (line.gap().empty() && bytes_ + text.size() + kRoomForGaps > limits_.bytes) {
+    NoteGap(absl::StrCat("The file ends at its limit of ", ByteSize(limits_.bytes), "."));
+    file_ = {};
+    return;
+  }
+  bytes_ += text.size();
   for (absl::string_view rest = text; !rest.empty();) {
     const ssize_t written = write(file_.get(), rest.data(), rest.size());
     if (written < 0) {
@@ -28,25 +56,48 @@ void RecordingWriter::Append(const std::string& text) {
   }
 }
 
-void RecordingWriter::Write(v1::RecordingLine line) {
-  const std::string text = RecordingLineText(line);
-  if (bytes_ + text.size() > kMaxRecordingBytes) {
-    if (file_.valid()) warn_("The recording ends here, at " + ByteSize(kMaxRecordingBytes) + ".");
-    file_ = {};
-    return;
+void RecordingWriter::Upload(v1::RecordingLine line) {
+  if (line.has_snapshot()) {
+    MergeReport(summary_.FindGraph(line.graph())->earlier,
+                *line.mutable_snapshot()->mutable_observations()->mutable_report());
   }
-  const bool was_full = Full();
-  const std::string graph = line.graph();
-  if (uploader_ != nullptr) uploader_->Add(line);
-  const bool snapshot = line.has_snapshot();
-  // What could not be read back would spoil the whole file.
-  if (const absl::Status added = summary_.Add(std::move(line)); !added.ok()) {
-    if (snapshot) warn_(absl::StrCat(graph, " is left out. ", added.message()));
-    return;
+  if (line.has_process()) {
+    const v1::RecordedProcess& process = line.process();
+    uploader_->SetSurroundings(process.process_id(), summary_.Surroundings(process.process_id()));
+    if (process.findings().empty() ||
+        std::ranges::any_of(summary_.graphs(), [&](const Recording::Graph& graph) {
+          return graph.seen.process_id() == process.process_id();
+        })) {
+      return;
+    }
+    *line.mutable_snapshot() = ProcessStandIn(process);
+    line.set_graph(line.snapshot().info().name());
   }
-  bytes_ += text.size();
-  Append(text);
-  if (Full() && !was_full) warn_("The recording is large. It now takes only graphs with errors.");
+  uploader_->Add(line);
+}
+
+bool RecordingWriter::Write(v1::RecordingLine line) {
+  const size_t graphs = summary_.graphs().size();
+  const bool known = summary_.FindGraph(line.graph()) != nullptr;
+  if (line.has_snapshot() && !known && graphs >= limits_.graphs) {
+    NoteGap(absl::StrCat("The recording has ", Count(graphs, "graph"), ", and takes no more."));
+    return false;
+  }
+  const bool large = bytes_ >= limits_.usual_bytes || (!known && graphs >= limits_.usual_graphs);
+  const absl::StatusOr<bool> taken =
+      summary_.Add(line, large ? Recording::Take::kSnapshotsWithNewErrors : Recording::Take::kAll);
+  if (!taken.value_or(false)) {
+    // What could not be read back would spoil the whole file.
+    if (taken.ok()) {
+      NoteGap("The recording is large, so it leaves out graphs that have no error.");
+    } else if (summary_.gaps().size() < kMaxNamedGaps) {
+      NoteGap(absl::StrCat(line.graph(), " is left out. ", taken.status().message()));
+    }
+    return false;
+  }
+  Append(line);
+  if (uploader_ != nullptr) Upload(std::move(line));
+  return true;
 }
 
 void RecordingWriter::Alert(const v1::Finding& finding) {

@@ -6,35 +6,45 @@
 #include "client/recorder/collector/uploader.h"
 #include "core/recording/publisher.h"
 #include "core/base/descriptor.h"
-#include "core/formats/recording/recording.h"
+#include "core/formats/recording/recording_file.h"
 
 namespace gpugraph::recorder {
 
 class RecordingWriter final : public Outlet {
  public:
-  // Past these, a graph is written only for an error.
-  static constexpr size_t kUsualGraphs = 10'000;
-  static constexpr size_t kUsualBytes = 512 << 20;
+  struct Limits {
+    // Past these, a snapshot is written only for a new error.
+    size_t usual_graphs = 10'000;
+    size_t usual_bytes = 512 << 20;
+    // Past these, the file ends, and no further graph is taken.
+    size_t bytes = kMaxRecordingBytes;
+    size_t graphs = 100'000;
+  };
 
-  // `file` may be none, and `uploader` null. `warn` takes whole lines for the terminal.
-  RecordingWriter(Descriptor file, Uploader* uploader, Uploader::Warn warn)
-      : file_(std::move(file)), uploader_(uploader), warn_(std::move(warn)) {}
+  // It writes the first line. `file` may be none, and `uploader` null. `warn` takes whole lines for
+  // the terminal.
+  RecordingWriter(const std::string& program, Descriptor file, Uploader* uploader,
+                  Uploader::Warn warn, Limits limits);
 
   std::string NextGraphName() override;
-  bool Full() const override;
-  void Write(v1::RecordingLine line) override;
+  bool Write(v1::RecordingLine line) override;
   void Alert(const v1::Finding& finding) override;
+
+  // Says what is lost, once, on the terminal and in the recording.
+  void NoteGap(const std::string& gap);
 
   // Whether the file has every line.
   bool whole() const { return file_.valid(); }
   Recording TakeSummary() && { return std::move(summary_); }
 
  private:
-  void Append(const std::string& text);
+  void Append(const v1::RecordingLine& line);
+  void Upload(v1::RecordingLine line);
 
   Descriptor file_;
   Uploader* uploader_;
   Uploader::Warn warn_;
+  const Limits limits_;
   Recording summary_{/*keep_snapshots=*/false};
   size_t graphs_named_ = 0;
   size_t bytes_ = 0;

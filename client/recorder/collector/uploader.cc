@@ -2,6 +2,7 @@
 
 #include "core/base/resource_name.h"
 #include "core/formats/saved_snapshot/saved_snapshot.h"
+#include "core/findings/report.h"
 
 namespace gpugraph::recorder {
 namespace {
@@ -27,28 +28,44 @@ Uploader::~Uploader() {
 void Uploader::Add(const v1::RecordingLine& line) {
   if (line.graph().empty()) return;
   const absl::MutexLock lock(&mutex_);
-  Pending& pending = pending_[line.graph()];
-  pending.launch_count = line.launch_count();
+  Entry& entry = entries_[line.graph()];
+  pending_[line.graph()] |= line.has_snapshot();
+  entry.launch_count = line.launch_count();
   if (!line.has_snapshot()) return;
-  pending.launch_count = line.snapshot().observations().launch_count();
-  v1::SavedSnapshot& saved = pending.saved.emplace();
+  entry.process_id = line.snapshot().observations().process_id();
+  entry.launch_count = line.snapshot().observations().launch_count();
+  v1::SavedSnapshot saved;
   saved.set_gpugraph_snapshot_version(kSavedSnapshotVersion);
-  *saved.mutable_snapshot() = line.snapshot();
-  saved.mutable_snapshot()->mutable_info()->set_name(absl::StrCat(prefix_, "-", line.graph()));
+  v1::Snapshot& snapshot = *saved.mutable_snapshot() = line.snapshot();
+  snapshot.mutable_info()->set_name(absl::StrCat(prefix_, "-", line.graph()));
+  snapshot.mutable_observations()->set_graph(line.graph());
   if (line.has_timeline()) *saved.mutable_timeline() = line.timeline();
+  entry.saved = std::make_shared<std::string>(saved.SerializeAsString());
 }
 
-absl::Status Uploader::Send(const std::string& graph, const Pending& pending) {
+void Uploader::SetSurroundings(uint32_t process_id, v1::CheckReport report) {
+  const absl::MutexLock lock(&mutex_);
+  v1::CheckReport& held = surroundings_[process_id];
+  if (held.SerializeAsString() == report.SerializeAsString()) return;
+  held = std::move(report);
+  for (const auto& [graph, entry] : entries_) {
+    if (entry.process_id == process_id) pending_[graph] = true;
+  }
+}
+
+absl::Status Uploader::Send(const std::string& graph, const Entry& entry,
+                            const std::optional<v1::CheckReport>& surroundings) {
   if (!client_) {
     GG_ASSIGN_OR_RETURN(client_, connect_());
   }
   const client::Connection& connection = client_->connection();
   std::string& id = ids_[graph];
-  if (pending.saved) {
+  if (surroundings) {
     v1::UploadSnapshotRequest request;
-    *request.mutable_saved() = *pending.saved;
-    request.mutable_saved()->mutable_snapshot()->mutable_observations()->set_launch_count(
-        pending.launch_count);
+    request.mutable_saved()->ParseFromString(*entry.saved);
+    v1::Observations& seen = *request.mutable_saved()->mutable_snapshot()->mutable_observations();
+    seen.set_launch_count(entry.launch_count);
+    MergeReport(*surroundings, *seen.mutable_report());
     request.set_graph_id(id);
     request.set_replace(!id.empty());
     GG_ASSIGN_OR_RETURN(const auto reply, connection.Call(&client::ArchiveStub::UploadSnapshot,
@@ -58,7 +75,7 @@ absl::Status Uploader::Send(const std::string& graph, const Pending& pending) {
   }
   if (id.empty()) return absl::OkStatus();
   auto request = client::Named<v1::SetLaunchCountRequest>("archive/" + id);
-  request.set_launch_count(pending.launch_count);
+  request.set_launch_count(entry.launch_count);
   return connection.Call(&client::ArchiveStub::SetLaunchCount, request, kCallTimeout).status();
 }
 
@@ -73,20 +90,20 @@ void Uploader::Run() {
   while (mutex_.Await(absl::Condition(&has_work)), !pending_.empty()) {
     // In turn, so that a busy graph does not starve the others.
     const auto after = pending_.upper_bound(last);
-    auto next = pending_.extract(after == pending_.end() ? pending_.begin() : after);
+    const auto next = pending_.extract(after == pending_.end() ? pending_.begin() : after);
     last = next.key();
+    const Entry entry = entries_.at(last);
+    std::optional<v1::CheckReport> surroundings;
+    if (next.mapped()) surroundings = surroundings_[entry.process_id];
     mutex_.Unlock();
-    const absl::Status sent = Send(next.key(), next.mapped());
+    const absl::Status sent = Send(last, entry, surroundings);
     if (!sent.ok() && !std::exchange(warned, true)) {
       warn_(absl::StrCat("Not every graph reaches the server. ", sent.message()));
     }
     mutex_.Lock();
     if (!absl::IsUnavailable(sent) && !absl::IsDeadlineExceeded(sent)) continue;
     if (closing_) return;
-    const auto kept = pending_.insert(std::move(next));
-    if (!kept.inserted && !kept.position->second.saved) {
-      kept.position->second.saved = std::move(kept.node.mapped().saved);
-    }
+    pending_[last] |= next.mapped();
     mutex_.AwaitWithTimeout(absl::Condition(&closing_), kRetryPause);
   }
 }

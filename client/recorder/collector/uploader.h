@@ -10,6 +10,7 @@
 #include "absl/synchronization/mutex.h"
 #include "client/cpp/client.h"
 #include "gpugraph/v1/recording.pb.h"
+#include <memory>
 
 namespace gpugraph::recorder {
 
@@ -24,16 +25,22 @@ class Uploader {
   ~Uploader();
 
   void Add(const v1::RecordingLine& line);
+  // What each graph of the process carries besides its own findings, from now on.
+  void SetSurroundings(uint32_t process_id, v1::CheckReport report);
 
  private:
-  // Only the latest of each graph waits.
-  struct Pending {
-    std::optional<v1::SavedSnapshot> saved;
+  // The latest of a graph.
+  struct Entry {
+    uint32_t process_id = 0;
+    // A SavedSnapshot's wire form, kept for when its surroundings change.
+    std::shared_ptr<const std::string> saved;
     uint64_t launch_count = 0;
   };
 
   void Run();
-  absl::Status Send(const std::string& graph, const Pending& pending);
+  // Without `surroundings` it sends only the count.
+  absl::Status Send(const std::string& graph, const Entry& entry,
+                    const std::optional<v1::CheckReport>& surroundings);
 
   const Connect connect_;
   const std::string prefix_;
@@ -43,7 +50,10 @@ class Uploader {
   std::map<std::string, std::string> ids_;
 
   absl::Mutex mutex_;
-  std::map<std::string, Pending> pending_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, Entry> entries_ ABSL_GUARDED_BY(mutex_);
+  std::map<uint32_t, v1::CheckReport> surroundings_ ABSL_GUARDED_BY(mutex_);
+  // The graphs that wait, and whether more than their count has changed.
+  std::map<std::string, bool> pending_ ABSL_GUARDED_BY(mutex_);
   bool closing_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread thread_;
 };

@@ -122,7 +122,7 @@ bool IsFault(CUresult result) {
 void ReportFirstFault(const DriverCall& call) {
   static std::atomic<bool> reported = false;
   if (!IsFault(call.result) || reported.exchange(true)) return;
-  Report(Faulted{ErrorName(call.result), pending_instance, MarksOf(SharedMemory())});
+  Report(Faulted{ErrorName(call.result), pending_instance, MarksOf(SharedMemory()), CurrentSite()});
 }
 
 }  // namespace

@@ -17,14 +17,14 @@ struct SpareMarks {
 };
 
 absl::StatusOr<CUdeviceptr> AddressOfMark(uint32_t mark) {
-  uint32_t* marks = SharedMemory().marks;
+  TrailMark* marks = SharedMemory().marks;
   CUdeviceptr address = 0;
   if (cuda::Driver().cuMemHostGetDevicePointer(&address, marks, 0) != CUDA_SUCCESS) {
-    GG_CU_OR_RETURN(cuMemHostRegister, marks, kMarks * sizeof(uint32_t),
+    GG_CU_OR_RETURN(cuMemHostRegister, marks, kMarks * sizeof(TrailMark),
                     CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
     GG_CU_OR_RETURN(cuMemHostGetDevicePointer, &address, marks, 0);
   }
-  return address + mark * sizeof(uint32_t);
+  return address + mark * sizeof(TrailMark);
 }
 
 bool IsMemoryNode(const CopiedNode& node) {
@@ -92,7 +92,8 @@ absl::Status Markers::AddToBody(const GraphCopy& copy, Handle body,
 
 absl::StatusOr<CUgraphNode> Markers::AddMarker(Handle body, CUgraphNode after, uint32_t value) {
   CUgraphNodeParams params{.type = CU_GRAPH_NODE_TYPE_MEMSET};
-  params.memset = {address_, 0, value, sizeof(uint32_t), 1, 1, context_};
+  const size_t words = value == 0 ? sizeof(TrailMark) / sizeof(uint32_t) : 1;
+  params.memset = {address_, 0, value, sizeof(uint32_t), words, 1, context_};
   CUgraphNode marker = nullptr;
   GG_CU_OR_RETURN(cuGraphAddNode_v2, &marker, native::FromHandle<CUgraph>(body), &after, nullptr,
                   after == nullptr ? 0 : 1, &params);

@@ -14,7 +14,7 @@ uint32_t TakeMark();
 void ReturnMark(uint32_t mark);
 
 // While this lives, the graph runs one node at a time, and before each it writes the node's index
-// in `copy`, plus one, to `mark`. It ends by writing 0.
+// in `copy`, plus one, to `mark`. It ends by clearing the whole mark.
 class Markers {
  public:
   Markers() = default;

@@ -53,7 +53,9 @@ bool HasHungUp(const Descriptor& socket, int wait_milliseconds) {
 void UnmapRing::operator()(RingMemory* memory) const { munmap(memory, sizeof(RingMemory)); }
 
 std::vector<uint32_t> MarksOf(const RingMemory& memory) {
-  return {memory.marks, memory.marks + std::min<size_t>(memory.marks_used, kMarks)};
+  std::vector<uint32_t> nodes(std::min<size_t>(memory.marks_used, kMarks));
+  for (size_t i = 0; i < nodes.size(); ++i) nodes[i] = memory.marks[i].node;
+  return nodes;
 }
 
 absl::StatusOr<Descriptor> ListenForRings(uint64_t collector) {
@@ -138,7 +140,13 @@ absl::StatusOr<RingReader> RingReader::Accept(const Descriptor& listener) {
 
 bool RingReader::WriterHasGone() const { return HasHungUp(socket_, 0); }
 
-std::vector<uint32_t> RingReader::Marks() const { return MarksOf(*memory_); }
+std::vector<TrailMark> RingReader::LookAtMarks() {
+  std::vector<TrailMark> marks;
+  for (const uint32_t node : MarksOf(*memory_)) {
+    marks.push_back({node, std::atomic_ref(memory_->marks[marks.size()].none_ended).exchange(1)});
+  }
+  return marks;
+}
 
 bool RingReader::Receive(absl::FunctionRef<bool(absl::string_view)> visit) {
   const uint64_t written = memory_->written.load(std::memory_order_acquire);

@@ -14,6 +14,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "core/base/descriptor.h"
+#include "core/recording/journal/events.h"
 
 namespace gpugraph::recorder {
 
@@ -23,7 +24,7 @@ inline constexpr size_t kMarks = 16384;
 struct RingMemory {
   static constexpr size_t kBytes = 32 << 20;
 
-  uint32_t marks[kMarks];
+  TrailMark marks[kMarks];
   alignas(64) std::atomic<uint64_t> written;
   std::atomic<uint32_t> marks_used;
   alignas(64) std::atomic<uint64_t> read;
@@ -70,7 +71,8 @@ class RingReader {
   // Visits the messages that are whole by now. False if the ring, or by its word `visit`, is
   // damaged.
   bool Receive(absl::FunctionRef<bool(absl::string_view)> visit);
-  std::vector<uint32_t> Marks() const;
+  // It sets each one's `none_ended`.
+  std::vector<TrailMark> LookAtMarks();
 
  private:
   RingReader(Descriptor socket, MappedRing memory, uint32_t process_id)

@@ -1,1 +1,1 @@
-gpugraph_library(checks PUBLIC gpugraph_model PRIVATE gpugraph_ordering)
+gpugraph_library(checks PUBLIC gpugraph_findings PRIVATE gpugraph_ordering)

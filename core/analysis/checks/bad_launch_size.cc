@@ -9,7 +9,7 @@ namespace gpugraph::checks {
 
 void BadLaunchSize(Subject& graph, Findings& findings) {
   // The driver checked these when the program added them, against limits that were not recorded.
-  if (graph.snapshot().has_observations()) return;
+  if (graph.recorded()) return;
   const v1::Capabilities& device = graph.snapshot().info().device().capabilities();
   const v1::Capabilities& limits = device.has_max_grid() ? device : CommonCapabilities();
   uint64_t unsized = 0;

@@ -21,7 +21,7 @@ enum Needs : unsigned {
 };
 
 struct Entry {
-  const char* code;
+  Code code;
   Check* run;
   unsigned needs;
 };
@@ -47,11 +47,6 @@ constexpr Entry kChecks[] = {
     {"host-node-stall", HostNodeStall, kOrder},
 };
 
-constexpr const char* kRecordingCodes[] = {"stale-pointer",   "capture-invalidated",
-                                           "unjoined-stream", "missed-capture",
-                                           "pageable-copy",   "update-failed"};
-constexpr const char* kLaunchCodes[] = {"fault", "hang"};
-
 // The needs that nodes with unknown accesses leave unmet.
 unsigned UnmetNeeds(const Subject& graph) {
   if (graph.unknown_count() == 0) return kNothing;
@@ -67,13 +62,23 @@ unsigned UnmetNeeds(const Subject& graph) {
 
 std::string UnknownAccessesReason(const Subject& graph) {
   const bool dump = graph.snapshot().info().origin() == v1::ORIGIN_IMPORTED;
-  const bool measurable = graph.snapshot().has_observations() &&
+  const bool measurable = graph.recorded() &&
                           std::ranges::count(graph.snapshot().nodes(), v1::ACCESS_SOURCE_MEASURED,
                                              &v1::SnapshotNode::access_source) == 0;
   return absl::StrCat(dump ? "A dump has no kernel arguments, so the" : "The", " accesses of ",
                       Grouped(graph.unknown_count()), " of ",
                       Count(graph.structure().node_count(), "node"), " are not known.",
                       measurable ? " `gpugraph record --accesses` measures those of kernels." : "");
+}
+
+void SkipWhatWasNotWatched(const v1::CheckReport& observed, Findings& findings) {
+  const auto skip = [&](Evidence evidence, absl::string_view reason) {
+    for (const CodeEntry& entry : kCodes) {
+      if (entry.evidence == evidence) findings.Skip(Code(entry), reason);
+    }
+  };
+  skip(Evidence::kRecording, "Only a recording of a running program shows these.");
+  if (FindFaultOrHang(observed) == nullptr) skip(Evidence::kLaunch, "Only a launch shows these.");
 }
 
 }  // namespace
@@ -91,18 +96,22 @@ v1::CheckReport RunChecks(const v1::Snapshot& snapshot) {
     check.run(graph, findings);
     if ((check.needs & unmet) != 0) findings.Skip(check.code, checks::UnknownAccessesReason(graph));
   }
-  if (snapshot.has_observations()) return std::move(findings).Finish();
-  for (const char* code : checks::kRecordingCodes) {
-    findings.Skip(code, "Only a recording of a running program shows these.");
+  const v1::CheckReport& observed = snapshot.observations().report();
+  // A recording says for itself what it did not watch for.
+  if (!graph.recorded()) checks::SkipWhatWasNotWatched(observed, findings);
+  v1::CheckReport report = std::move(findings).Finish();
+  const int checked = report.findings_size();
+  MergeReport(observed, report);
+  // What ended a daemon's context is the news. A program's fault comes after its likely causes.
+  auto& all = *report.mutable_findings();
+  if (!graph.recorded()) std::rotate(all.pointer_begin(), all.pointer_begin() + checked, all.pointer_end());
+  SortBySeverity(report);
+  for (v1::Finding& finding : all) {
+    if (!finding.graph().empty() || finding.process_id() != 0) continue;
+    finding.set_graph(GraphNameOf(snapshot));
+    finding.set_process_id(snapshot.observations().process_id());
   }
-  for (const char* code : checks::kLaunchCodes) findings.Skip(code, "Only a launch shows these.");
-  return std::move(findings).Finish();
-}
-
-bool HasErrors(const v1::CheckReport& report) {
-  return std::ranges::any_of(report.findings(), [](const v1::Finding& finding) {
-    return finding.severity() == v1::SEVERITY_ERROR;
-  });
+  return report;
 }
 
 }  // namespace gpugraph

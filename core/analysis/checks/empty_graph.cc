@@ -5,7 +5,8 @@
 namespace gpugraph::checks {
 
 void EmptyGraph(Subject& graph, Findings& findings) {
-  if (graph.node_count() > 0 || graph.snapshot().observations().capture_failed()) return;
+  const v1::Observations& seen = graph.snapshot().observations();
+  if (graph.node_count() > 0 || seen.capture_failed() || seen.process_only()) return;
   findings.Add({.code = "empty-graph", .severity = v1::SEVERITY_WARNING}, [&] {
     return std::string("The graph has no nodes, so a launch does nothing. ") +
            (graph.authored() ? "Add some under `nodes`."

@@ -10,13 +10,13 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "core/model/structure.h"
-#include "gpugraph/v1/finding.pb.h"
+#include "core/findings/report.h"
 
 namespace gpugraph::checks {
 
 // A finding, less its words.
 struct Fact {
-  absl::string_view code;  // a literal
+  Code code;
   v1::Severity severity = v1::SEVERITY_ERROR;
   absl::InlinedVector<uint32_t, 2> nodes;
   // The node to look at first. The first of `nodes` if not given.
@@ -32,18 +32,17 @@ class Findings {
   // Calls `message` only if the finding is listed.
   void Add(const Fact& fact, absl::FunctionRef<std::string()> message);
   // An error that is about one node and keeps the graph from being built.
-  void AddBrokenRule(absl::string_view code, uint32_t node, const std::string& message,
+  void AddBrokenRule(Code code, uint32_t node, const std::string& message,
                      const v1::Access* bytes = nullptr);
-  void Skip(absl::string_view code, absl::string_view reason);
+  void Skip(Code code, absl::string_view reason) { AddSkipped(code, reason, report_); }
 
-  // With what a recording observed.
   v1::CheckReport Finish() &&;
 
  private:
   const Structure& structure_;
   v1::CheckReport report_;
   // Counted apart, so that lesser findings never crowd out the one that prevents a launch.
-  absl::flat_hash_map<std::tuple<absl::string_view, v1::Severity, bool>, int> listed_;
+  absl::flat_hash_map<std::tuple<const CodeEntry*, v1::Severity, bool>, int> listed_;
 };
 
 }  // namespace gpugraph::checks

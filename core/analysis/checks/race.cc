@@ -158,7 +158,7 @@ void Race(Subject& graph, Findings& findings) {
     const RacingPair& pair = entry.second;
     const bool certain = pair.doubt == Doubt::kNone;
     const v1::Access shared = SharedBytes(pair);
-    findings.Add({.code = certain ? "race" : "possible-race",
+    findings.Add({.code = certain ? Code("race") : Code("possible-race"),
                   .severity = certain ? v1::SEVERITY_ERROR : v1::SEVERITY_WARNING,
                   .nodes = {pair.first.node, pair.second.node},
                   .look_at = pair.second.node,

@@ -30,6 +30,7 @@ class Subject {
   uint32_t node_count() const { return structure_.node_count(); }
   // Whether it comes from a spec, so that it is known whole and mended in a graph file's terms.
   bool authored() const;
+  bool recorded() const { return snapshot().info().origin() == v1::ORIGIN_RECORDED; }
   // Null for a condition, an event, or memory that the snapshot does not list.
   const v1::SnapshotBuffer* BufferOf(const v1::Access& access) const;
 

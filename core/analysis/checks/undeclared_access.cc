@@ -72,7 +72,9 @@ v1::CheckReport CheckDeclaredAccesses(const v1::Snapshot& snapshot,
     if (measured.gap().empty()) continue;
     findings.Skip("undeclared-access", absl::StrCat(Quote(measured.node()), ": ", measured.gap()));
   }
-  return std::move(findings).Finish();
+  v1::CheckReport report = std::move(findings).Finish();
+  for (v1::Finding& finding : *report.mutable_findings()) finding.set_graph(GraphNameOf(snapshot));
+  return report;
 }
 
 }  // namespace gpugraph

@@ -1,3 +1,3 @@
-gpugraph_library(picture PUBLIC gpugraph_base PRIVATE gpugraph_outline gpugraph_profile)
+gpugraph_library(picture PUBLIC gpugraph_base PRIVATE gpugraph_findings gpugraph_outline gpugraph_profile)
 add_subdirectory(render)
 add_dependencies(gpugraph_picture gpugraph-render)

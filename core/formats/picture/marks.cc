@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "core/analysis/profile/critical_path.h"
+#include "core/findings/report.h"
 
 namespace gpugraph::picture {
 
@@ -55,6 +56,7 @@ void Marks::MarkFindings(const v1::CheckReport& report) {
     by_name[structure_.node(node).name()] = node;
   }
   for (const v1::Finding& finding : report.findings()) {
+    if (!finding.graph().empty() && finding.graph() != GraphNameOf(structure_.snapshot())) continue;
     std::vector<uint32_t> nodes;
     for (const std::string& name : finding.nodes()) {
       if (const auto node = by_name.find(name); node != by_name.end())

@@ -11,43 +11,55 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/saved_snapshot/saved_snapshot.h"
+#include "core/formats/recording/earlier_findings.h"
 
 namespace gpugraph {
 namespace {
 
-void SortBySeverity(v1::CheckReport& report) {
-  auto& findings = *report.mutable_findings();
-  std::stable_sort(findings.pointer_begin(), findings.pointer_end(),
-                   [](const auto* a, const auto* b) { return a->severity() < b->severity(); });
+size_t CountErrors(const v1::CheckReport& report) {
+  return std::ranges::count(report.findings(), v1::SEVERITY_ERROR, &v1::Finding::severity);
 }
 
-// Only a graph's first few revisions are measured, so a later one no longer shows its races.
-void KeepRaces(const v1::CheckReport& earlier, v1::CheckReport& report) {
-  absl::flat_hash_set<std::string> listed;
-  const auto is_new_race = [&](const v1::Finding& finding) {
-    return finding.code() == "race" && listed.size() < kMaxFindingsPerCode &&
-           listed.insert(absl::StrJoin(finding.nodes(), " ")).second;
-  };
-  std::ranges::for_each(report.findings(), is_new_race);
-  for (const v1::Finding& finding : earlier.findings()) {
-    if (is_new_race(finding)) *report.add_findings() = finding;
-  }
-  SortBySeverity(report);
+// Version 0.1 wrote a fault outside the graphs as a warning of the recorder's own.
+void MigrateFaultWarning(v1::RecordedProcess& process) {
+  auto& warnings = *process.mutable_warnings();
+  const auto fault = std::ranges::find_if(
+      warnings, [](const std::string& text) { return text.starts_with("The device faulted ("); });
+  if (fault == warnings.end()) return;
+  *process.add_findings() = NewFinding("fault", v1::SEVERITY_ERROR, {}, *fault);
+  warnings.erase(fault);
+}
+
+v1::SavedSnapshot Carrying(v1::SavedSnapshot saved, const v1::CheckReport& report) {
+  MergeReport(report, *saved.mutable_snapshot()->mutable_observations()->mutable_report());
+  return saved;
+}
+
+v1::SavedSnapshot RevisionOf(const Recording::Graph& graph, uint64_t revision) {
+  v1::SavedSnapshot saved = graph.revisions.at(revision);
+  saved.mutable_snapshot()->mutable_observations()->set_launch_count(graph.seen.launch_count());
+  return revision == graph.revision ? Carrying(std::move(saved), graph.earlier) : saved;
 }
 
 }  // namespace
 
-absl::Status Recording::Add(v1::RecordingLine line) {
-  if (line.has_process()) processes_[line.process().number()] = line.process();
-  if (line.has_snapshot()) return AddSnapshot(std::move(line));
-  if (line.graph().empty()) return absl::OkStatus();
+absl::StatusOr<bool> Recording::Add(v1::RecordingLine line, Take take) {
+  if (!line.gap().empty()) gaps_.push_back(line.gap());
+  if (line.has_process()) {
+    v1::RecordedProcess& process = processes_[line.process().number()] = line.process();
+    MigrateFaultWarning(process);
+    for (v1::Finding& one : *process.mutable_findings()) one.set_process_id(process.process_id());
+  }
+  if (line.has_snapshot()) return AddSnapshot(std::move(line), take);
+  // A later release may say other things about a graph.
+  if (line.launch_count() == 0) return true;
   const auto known = indexes_.find(line.graph());
   if (known == indexes_.end()) return Invalid("No earlier line has ", Quote(line.graph()), ".");
   graphs_[known->second].seen.set_launch_count(line.launch_count());
-  return absl::OkStatus();
+  return true;
 }
 
-absl::Status Recording::AddSnapshot(v1::RecordingLine line) {
+absl::StatusOr<bool> Recording::AddSnapshot(v1::RecordingLine line, Take take) {
   if (line.graph().empty()) return Invalid("A snapshot needs the name of its `graph`.");
   v1::SavedSnapshot saved;
   saved.set_gpugraph_snapshot_version(kSavedSnapshotVersion);
@@ -56,35 +68,72 @@ absl::Status Recording::AddSnapshot(v1::RecordingLine line) {
   GG_RETURN_IF_ERROR(CheckSavedSnapshot(saved));
   const v1::Snapshot& snapshot = saved.snapshot();
 
+  const Graph none;
+  const Graph* known = FindGraph(line.graph());
+  const Graph& before = known == nullptr ? none : *known;
+  v1::CheckReport report = RunChecks(snapshot);
+  v1::CheckReport earlier = EarlierFindings(
+      before.seen.report(), before.revision == snapshot.info().revision() ? 0 : before.revision, report);
+  MergeReport(earlier, report);
+  SortBySeverity(report);
+  if (take != Take::kAll && CountErrors(report) <= CountErrors(before.seen.report())) return false;
+
   const auto [index, first] = indexes_.try_emplace(line.graph(), graphs_.size());
   Graph& graph = first ? graphs_.emplace_back(Graph{line.graph()}) : graphs_[index->second];
-  v1::CheckReport report = RunChecks(snapshot);
-  KeepRaces(graph.seen.report(), report);
   graph.seen = snapshot.observations();
   *graph.seen.mutable_report() = std::move(report);
+  graph.earlier = std::move(earlier);
   graph.revision = snapshot.info().revision();
   graph.node_count = snapshot.nodes_size();
   graph.edge_count = snapshot.edges_size();
   if (keep_snapshots_) graph.revisions[graph.revision] = std::move(saved);
-  return absl::OkStatus();
+  return true;
+}
+
+const Recording::Graph* Recording::FindGraph(absl::string_view name) const {
+  const auto found = indexes_.find(name);
+  return found == indexes_.end() ? nullptr : &graphs_[found->second];
+}
+
+v1::CheckReport Recording::Surroundings(std::optional<uint32_t> process_id) const {
+  v1::CheckReport report;
+  for (const auto& [number, process] : processes_) {
+    if (process_id.value_or(process.process_id()) != process.process_id()) continue;
+    report.mutable_findings()->MergeFrom(process.findings());
+    for (const std::string& warning : process.warnings()) {
+      AddGap(absl::StrCat("Process ", process.process_id(), ": ", warning), report);
+    }
+  }
+  for (const std::string& gap : gaps_) AddGap(gap, report);
+  return report;
+}
+
+v1::CheckReport Recording::AllBut(const Graph* main) const {
+  v1::CheckReport rest;
+  absl::flat_hash_set<std::string> skipped;
+  const auto note_skipped = [&](const Graph& graph) {
+    for (const v1::SkippedCheck& check : graph.seen.report().skipped()) skipped.insert(check.code());
+  };
+  if (main != nullptr) note_skipped(*main);
+  for (const Graph& graph : graphs_) {
+    if (&graph == main) continue;
+    v1::CheckReport report = graph.seen.report();
+    // One graph's reason for each code stands for the rest.
+    auto& checks = *report.mutable_skipped();
+    checks.erase(std::remove_if(checks.begin(), checks.end(),
+                                [&](const auto& check) { return skipped.contains(check.code()); }),
+                 checks.end());
+    MergeReport(report, rest);
+    note_skipped(graph);
+  }
+  MergeReport(Surroundings(std::nullopt), rest);
+  return rest;
 }
 
 v1::CheckReport Recording::Check() const {
-  v1::CheckReport all;
-  absl::flat_hash_set<std::string> skipped;
-  for (const Graph& graph : graphs_) {
-    const v1::CheckReport& report = graph.seen.report();
-    for (const v1::Finding& finding : report.findings()) {
-      v1::Finding& copy = *all.add_findings() = finding;
-      if (graphs_.size() > 1) copy.set_message(absl::StrCat(graph.name, ": ", finding.message()));
-    }
-    for (const auto& [code, count] : report.omitted()) (*all.mutable_omitted())[code] += count;
-    // One graph's reason for each code stands for the rest.
-    for (const v1::SkippedCheck& check : report.skipped()) {
-      if (!skipped.contains(check.code())) *all.add_skipped() = check;
-    }
-    for (const v1::SkippedCheck& check : report.skipped()) skipped.insert(check.code());
-  }
+  const Graph* main = MainGraph();
+  v1::CheckReport all = main == nullptr ? v1::CheckReport() : main->seen.report();
+  MergeReport(AllBut(main), all);
   SortBySeverity(all);
   return all;
 }
@@ -99,20 +148,33 @@ const Recording::Graph* Recording::MainGraph() const {
   return busiest == graphs_.end() ? nullptr : &*busiest;
 }
 
+absl::StatusOr<v1::SavedSnapshot> Recording::ExtractWhole() const {
+  if (const Graph* main = MainGraph()) return Carrying(RevisionOf(*main, main->revision), AllBut(main));
+  for (const auto& [number, process] : processes_) {
+    if (process.findings().empty()) continue;
+    v1::SavedSnapshot saved;
+    saved.set_gpugraph_snapshot_version(kSavedSnapshotVersion);
+    *saved.mutable_snapshot() = ProcessStandIn(process);
+    return Carrying(std::move(saved), AllBut(nullptr));
+  }
+  return Invalid("The recorded program made no graph.");
+}
+
 absl::StatusOr<v1::SavedSnapshot> Recording::Extract(absl::string_view which) const {
+  if (which.empty()) return ExtractWhole();
   if (graphs_.empty()) return Invalid("The recorded program made no graph.");
   const std::pair<std::string, absl::string_view> parts =
       absl::StrSplit(which, absl::MaxSplits('@', 1));
   const auto& [name, number] = parts;
-  const auto named = indexes_.find(absl::AsciiStrToLower(name));
-  if (!name.empty() && named == indexes_.end()) {
+  const Graph* named = name.empty() ? MainGraph() : FindGraph(absl::AsciiStrToLower(name));
+  if (named == nullptr) {
     return Invalid("It has no graph ", Quote(name),
                    graphs_.size() == 1 ? ". Its only graph is "
                                        : absl::StrCat(". Its graphs run from ",
                                                       Quote(graphs_.front().name), " to "),
                    Quote(graphs_.back().name), ".");
   }
-  const Graph& graph = name.empty() ? *MainGraph() : graphs_[named->second];
+  const Graph& graph = *named;
   uint64_t revision = graph.revision;
   if ((!number.empty() && !absl::SimpleAtoi(number, &revision)) ||
       !graph.revisions.contains(revision)) {
@@ -120,9 +182,16 @@ absl::StatusOr<v1::SavedSnapshot> Recording::Extract(absl::string_view which) co
     return Invalid(Quote(graph.name), " has no revision ", Quote(number), ", only ",
                    Shorten(absl::StrJoin(graph.revisions, ", ", key), 200), ".");
   }
-  v1::SavedSnapshot saved = graph.revisions.at(revision);
-  saved.mutable_snapshot()->mutable_observations()->set_launch_count(graph.seen.launch_count());
-  return saved;
+  return Carrying(RevisionOf(graph, revision), Surroundings(graph.seen.process_id()));
+}
+
+v1::Snapshot ProcessStandIn(const v1::RecordedProcess& process) {
+  v1::Snapshot snapshot;
+  snapshot.mutable_info()->set_name(absl::StrCat("process", process.number()));
+  snapshot.mutable_info()->set_origin(v1::ORIGIN_RECORDED);
+  snapshot.mutable_observations()->set_process_id(process.process_id());
+  snapshot.mutable_observations()->set_process_only(true);
+  return snapshot;
 }
 
 }  // namespace gpugraph

@@ -47,8 +47,11 @@ absl::Status ParseJson(absl::string_view text, absl::string_view what,
     return Invalid("It is larger than the limit of ", ByteSize(kMaxMessageBytes), ".");
   }
   if (!IsUtf8(text)) return Invalid("It is not UTF-8 text.");
+  google::protobuf::util::JsonParseOptions options;
+  // A later release may add fields without a new version of the format.
+  options.ignore_unknown_fields = true;
   const auto parsed =
-      google::protobuf::util::JsonStringToMessage({text.data(), text.size()}, &message);
+      google::protobuf::util::JsonStringToMessage({text.data(), text.size()}, &message, options);
   if (parsed.ok()) return absl::OkStatus();
   const std::string reason(parsed.message());
   // Its later lines quote the text, cut at any byte.

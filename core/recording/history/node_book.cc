@@ -11,8 +11,9 @@ namespace {
 
 constexpr size_t kMaxOutsideWorks = 256;
 
-RecordedGraph FailedCapture(const CaptureBegan& began, v1::Finding finding) {
+RecordedGraph FailedCapture(const CaptureBegan& began, v1::Finding finding, Places& places) {
   RecordedGraph graph{.site = began.site, .capture_failed = true};
+  AddPlace("began", places.Of(began.site), finding);
   graph.SetFinding("capture", std::move(finding));
   return graph;
 }
@@ -89,7 +90,7 @@ std::optional<RecordedGraph> NodeBook::Note(const CaptureRuined& ruined) {
       own ? "Move the call out of the capture: it cannot wait for the device or read results back."
           : "Hold that thread back until the capture has ended.");
   return FailedCapture(began, NewFinding("capture-invalidated", v1::SEVERITY_ERROR,
-                                         places_.Of(ruined.site), message));
+                                         places_.Of(ruined.site), message), places_);
 }
 
 v1::Finding NodeBook::UnjoinedFinding(const CaptureEnded& ended) {
@@ -136,13 +137,13 @@ std::optional<RecordedGraph> NodeBook::Note(const CaptureEnded& ended) {
   const auto entry = captures_.extract(ended.capture);
   if (!entry || entry.mapped().ruined) return std::nullopt;
   const Capture& capture = entry.mapped();
-  if (ended.unjoined) return FailedCapture(capture.began, UnjoinedFinding(ended));
+  if (ended.unjoined) return FailedCapture(capture.began, UnjoinedFinding(ended), places_);
   if (ended.graph == 0) {
     return FailedCapture(
         capture.began,
         NewFinding("capture-invalidated", v1::SEVERITY_ERROR, places_.Of(ended.site),
                    absl::StrCat("The capture that began", places_.At(capture.began.site),
-                                " gave no graph, though no call had failed.")));
+                                " gave no graph, though no call had failed.")), places_);
   }
   for (const Outside& outside : capture.outside) BlameNodes(capture, outside);
   empty_capture_.reset();

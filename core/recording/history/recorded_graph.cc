@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "core/analysis/checks/checks.h"
 #include "core/native/describe_node.h"
 #include "core/model/describe.h"
 #include "core/model/kernel_name.h"
@@ -48,17 +47,6 @@ absl::flat_hash_map<Handle, uint32_t> IndexesOf(const GraphCopy& copy) {
     indexes[copy.nodes[index].handle] = index;
   }
   return indexes;
-}
-
-v1::Finding NewFinding(const char* code, v1::Severity severity, v1::SourceLocation location,
-                       std::string message, const std::vector<std::string>& nodes) {
-  v1::Finding finding;
-  finding.set_code(code);
-  finding.set_severity(severity);
-  finding.set_message(std::move(message));
-  finding.mutable_nodes()->Add(nodes.begin(), nodes.end());
-  if (!location.file().empty()) *finding.mutable_location() = std::move(location);
-  return finding;
 }
 
 }  // namespace gpugraph::recorder

@@ -10,6 +10,7 @@
 #include "core/recording/history/bound_work.h"
 #include "core/recording/history/places.h"
 #include "gpugraph/v1/profile.pb.h"
+#include "core/findings/report.h"
 
 namespace gpugraph::recorder {
 
@@ -75,8 +76,5 @@ struct RecordedGraph {
 };
 
 absl::flat_hash_map<Handle, uint32_t> IndexesOf(const GraphCopy& copy);
-
-v1::Finding NewFinding(const char* code, v1::Severity severity, v1::SourceLocation location,
-                       std::string message, const std::vector<std::string>& nodes = {});
 
 }  // namespace gpugraph::recorder

@@ -165,12 +165,20 @@ struct GraphCopy {
 
 inline constexpr uint32_t kNoMark = UINT32_MAX;
 
+// What the markers of one instance write.
+struct TrailMark {
+  // The running node's index plus one, or 0.
+  uint32_t node = 0;
+  // The collector sets this at each look, and the end of a launch clears it.
+  uint32_t none_ended = 0;
+};
+
 struct Instantiated {
   Handle instance = 0;
   GraphCopy graph;
   std::string device_name;
   uint32_t device = 0;
-  // With a trail, which of the ring's marks holds its running node's index plus one.
+  // With a trail, which of the ring's marks is its own.
   uint32_t mark = kNoMark;
   // The driver's error, if there is no instance.
   std::string error;
@@ -235,9 +243,12 @@ struct Faulted {
   std::string error;
   // The last instance that was launched and not yet waited for, or 0.
   Handle suspect = 0;
+  // The `node` of each mark.
   std::vector<uint32_t> marks;
+  // The call that failed by it.
+  SiteId site = 0;
 
-  auto Fields() { return std::tie(error, suspect, marks); }
+  auto Fields() { return std::tie(error, suspect, marks, site); }
 };
 
 struct InstanceDestroyed {

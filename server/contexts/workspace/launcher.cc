@@ -9,6 +9,8 @@
 #include "core/base/spin.h"
 #include "core/base/text.h"
 #include "server/contexts/workspace/fault_message.h"
+#include "server/records/fault_finding.h"
+#include "core/analysis/checks/undeclared_access.h"
 
 namespace gpugraph {
 namespace {
@@ -84,6 +86,11 @@ absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result
   }
   result.MergeFrom(reply.result());
   result.set_revision(running_->revision);
+  if (status.ok() && launch.mode() == v1::LAUNCH_MODE_MEASURED) {
+    const v1::CheckReport found =
+        CheckDeclaredAccesses(*running_->record->Latest().snapshot->Unpack(), result);
+    running_->record->Observe([&](const PackedSnapshot&, v1::CheckReport& report) { report = found; });
+  }
   if (!launch.request_id().empty()) {
     using Outcome = absl::StatusOr<v1::LaunchResult>;
     memory_.Remember(launch.request_id(),
@@ -166,10 +173,11 @@ absl::Status Launcher::EndContext(const absl::Status& failure, v1::Fault fault) 
   if (!fault.node().empty()) status = With(status, Detail::kNode, fault.node());
   fault.set_graph(ChildName(record_.name(), kGraphs, running_->id));
   fault.set_message(message);
-  record_
-      .End(faulted ? v1::CONTEXT_STATE_FAULTED : v1::CONTEXT_STATE_TIMED_OUT, message,
-           std::move(fault))
-      .IgnoreError();
+  const v1::ContextState state = faulted ? v1::CONTEXT_STATE_FAULTED : v1::CONTEXT_STATE_TIMED_OUT;
+  running_->record->Observe([&](const PackedSnapshot& snapshot, v1::CheckReport& report) {
+    *report.add_findings() = FaultFinding(state, fault, snapshot);
+  });
+  record_.End(state, message, std::move(fault)).IgnoreError();
   return status;
 }
 

@@ -1,4 +1,15 @@
 find_package(nlohmann_json CONFIG REQUIRED)
-gpugraph_test(cli gpugraph_device gpugraph_test_daemon nlohmann_json::nlohmann_json)
-add_dependencies(cli_test gpugraph gpugraphd)
-add_dependencies(cli_test fake_cuda fake_nvml)
+gpugraph_test(cli gpugraph_collector gpugraph_device gpugraph_test_daemon httplib::httplib
+  nlohmann_json::nlohmann_json)
+add_dependencies(cli_test gpugraph gpugraphd fake_cuda fake_nvml)
+
+# The Python package, as one more reader of findings.
+set(package ${PROJECT_BINARY_DIR}/share/python/gpugraph)
+file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/client/python/src/gpugraph/*.py)
+file(GLOB protos ${PROJECT_SOURCE_DIR}/proto/gpugraph/v1/*.proto)
+file(MAKE_DIRECTORY ${package})
+add_custom_command(OUTPUT ${package}/schema.binpb DEPENDS ${modules} ${protos}
+  COMMAND ${CMAKE_COMMAND} -E copy ${modules} ${package}
+  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR}/proto --include_imports
+    --descriptor_set_out=${package}/schema.binpb ${protos} gpugraph/internal/rpc_status.proto)
+target_sources(cli_test PRIVATE ${package}/schema.binpb)

@@ -9,6 +9,7 @@
 #include "core/device/device.h"
 #include "tests/client/cli/program.h"
 #include "tests/support/daemon/daemon.h"
+#include <set>
 
 namespace gpugraph::test {
 namespace {
@@ -90,7 +91,9 @@ class RecordOnGpu : public Record, public testing::WithParamInterface<RecordedCa
 TEST_P(RecordOnGpu, FindsWhatIsWrongAndNothingElse) {
   if (!HostHasGpu()) GTEST_SKIP() << "no GPU";
   const std::vector<std::string> words = absl::StrSplit(GetParam().words, ' ');
-  std::vector<std::string> command = {"record", "-o", path_};
+  const Daemon daemon;
+  const std::string server = "--server=" + daemon.process->address();
+  std::vector<std::string> command = {"record", "-o", path_, server};
   command.insert(command.end(), words.begin() + 2, words.end());
   if (words[0] == "native") {
     command.insert(command.end(),
@@ -114,6 +117,14 @@ TEST_P(RecordOnGpu, FindsWhatIsWrongAndNothingElse) {
     if (listed || (one["severity"] == "SEVERITY_ERROR" && !follows)) codes.push_back(one["code"]);
   }
   EXPECT_THAT(codes, testing::UnorderedElementsAreArray(expected)) << run.err;
+  std::set<std::string> archived;
+  for (const std::vector<v1::Graph> entries = daemon.client->ListGraphs("archive").value(); const v1::Graph& entry : entries) {
+    for (const auto report = Cli({"check", entry.name(), server, "--json"}).Json(); const auto& one : report.at("findings")) {
+      archived.insert(one["code"].get<std::string>());
+    }
+  }
+  EXPECT_THAT(archived, testing::IsSupersetOf(std::set(expected.begin(), expected.end())));
+
   const std::string all =
       absl::StrCat(run.out, run.err, Cli({"show", path_}).out, Cli({"show", path_, "--full"}).out,
                    Cli({"check", path_, "--json"}).out, Cli({"profile", path_}).out);
@@ -144,6 +155,9 @@ std::vector<RecordedCase> RecordedCases() {
       {"native updates --trail", {"update-failed"}, {"8\n"}},
       {"native captures", {"unjoined-stream", "empty-graph", "pageable-copy"}, {}},
       {"native hang --trail --timeout 1s", {"hang"}, {"`Spin_1` was still running"}},
+      {"native stall --trail --timeout 1s", {"hang"}, {"It ended after"}},
+      {"native queue --trail --timeout 1s", {}, {"No error or warning"}},
+      {"native fault_outside", {"fault"}, {"while no graph was seen to run", "programs.cu:"}},
   };
   const std::vector<RecordedCase> healthy = {
       {"programs resnet50", {}, {"\"launch_count\": 101", "resnet.py:"}},

@@ -15,6 +15,7 @@
 #include "core/plan/offline_plan.h"
 #include "core/model/structure.h"
 #include "tests/support/status.h"
+#include "tests/core/analysis/graph_file_text.h"
 
 namespace gpugraph::test {
 
@@ -32,24 +33,9 @@ inline v1::Snapshot PlanText(const std::string& yaml, const std::string& file = 
   return ValueOrFail(PlanOffline(ValueOrFail(ParseGraphFile(yaml, file)).spec));
 }
 
-// `nodes` is a YAML list, and `more` further keys. The graph has the buffers x, y and z, host (in
-// pinned memory) and tmp (in graph memory), each of 8 floats, and the module `mine`.
+// See GraphFileText.
 inline v1::Snapshot PlanNodes(const std::string& nodes, const std::string& more = "") {
-  return PlanText(absl::StrCat(R"(
-buffers:
-  - {name: x, type: f32, count: 8}
-  - {name: y, type: f32, count: 8}
-  - {name: z, type: f32, count: 8}
-  - {name: host, type: f32, count: 8, memory: host}
-  - {name: tmp, type: f32, count: 8, memory: graph}
-modules:
-  - name: mine
-    source: |
-      __global__ void peek(const float* p) {}
-      __global__ void poke(float* p) {}
-      __global__ void steer(cudaGraphConditionalHandle c) {}
-)",
-                               more, "\nnodes:\n", nodes));
+  return PlanText(GraphFileText(nodes, more));
 }
 
 inline v1::Snapshot PlanExplicit(const std::string& nodes, const std::string& more = "") {

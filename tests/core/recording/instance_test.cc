@@ -127,17 +127,14 @@ TEST(RecordedInstance, ManyUpdatesAndLaunchesLeaveFewLines) {
   EXPECT_EQ(program.Snapshot().observations().launch_count(), 5000);
 }
 
-TEST(RecordedInstance, LiveInstancesAreCountedAndAFullRecordingTakesErrors) {
+TEST(RecordedInstance, LiveInstancesAreCounted) {
   Replay program;
   program.Allocate(kX, 1);
   program.Capture({KernelOf(kScale, {{kX}})});
-  program.full = true;
   for (Handle i = 0; i < 3; ++i) program.Instantiate(kNoMark, kInstance + i);
   program.Send(InstanceDestroyed{kInstance + 1});
-  program.Free(kX, 2);
-  program.Launch();
   const Recording recording = program.Read();
-  EXPECT_EQ(recording.graphs().size(), 1);
+  EXPECT_EQ(recording.graphs().size(), 3);
   EXPECT_EQ(recording.processes().at(1).ShortDebugString(),
             "number: 1 process_id: 77 instances_made: 3 live_instances: 2 peak_live_instances: 3");
 }
@@ -174,27 +171,45 @@ TEST(RecordedTrail, AFaultNamesTheMarkedNode) {
   marked.Send(Faulted{"ILLEGAL_ADDRESS", kInstance, {0, 3}});
   EXPECT_THAT(marked.Found(), ElementsAre("error fault copy_2"));
   Looping finished(1);
-  finished.Send(Faulted{"ILLEGAL_ADDRESS", kInstance, {0, 0}});
-  EXPECT_THAT(finished.Found(), IsEmpty());
+  finished.Send(Faulted{"ILLEGAL_ADDRESS", kInstance, {0, 0}, 60});
+  EXPECT_THAT(finished.Found(), ElementsAre("error fault"));
+  EXPECT_EQ(finished.First().graph(), "");
+  EXPECT_EQ(finished.First().process_id(), 77);
+  EXPECT_EQ(finished.First().location().line(), 60);
   Looping unmarked(kNoMark);
   unmarked.Send(Faulted{"ILLEGAL_ADDRESS", kInstance});
   EXPECT_THAT(unmarked.First().message(), HasSubstr("record with --trail"));
 }
 
-TEST(RecordedTrail, AHangIsANodeOrALoopAndIsWithdrawnIfItEnds) {
-  const auto watch = [](Looping& program, std::vector<uint32_t> marks, bool launching = false) {
-    for (size_t second = 0; second < 10; ++second) {
-      if (launching) program.Launch();
-      program.Pass(absl::Seconds(1), {marks[second % marks.size()]});
-    }
-    return program.Found();
-  };
+// For ten seconds it sees each of `nodes` in turn.
+std::vector<std::string> Watch(Looping& program, std::vector<uint32_t> nodes, bool launches_end = false) {
+  for (size_t second = 0; second < 10; ++second) {
+    program.Pass(absl::Seconds(1), {{nodes[second % nodes.size()], launches_end ? 0U : 1U}});
+  }
+  return program.Found();
+}
+
+TEST(RecordedTrail, AHangIsANodeOrALoop) {
+  Looping loop(0);
+  EXPECT_THAT(Watch(loop, {3, 4}), ElementsAre("error hang while_1"));
+  Looping node(0);
+  EXPECT_THAT(Watch(node, {4}), ElementsAre("error hang scale_3 while_1"));
+  EXPECT_EQ(node.alerts, 1);
+}
+
+TEST(RecordedTrail, AQueueOfLaunchesIsNoHang) {
   Looping program(0);
-  EXPECT_THAT(watch(program, {1}, /*launching=*/true), IsEmpty());
-  EXPECT_THAT(watch(program, {3, 4}), ElementsAre("error hang while_1"));
-  EXPECT_THAT(watch(program, {0}), IsEmpty());
-  EXPECT_THAT(watch(program, {4}), ElementsAre("error hang scale_3 while_1"));
-  EXPECT_EQ(program.alerts, 2);
+  EXPECT_THAT(Watch(program, {1}, /*launches_end=*/true), IsEmpty());
+  EXPECT_THAT(Watch(program, {3, 4}, /*launches_end=*/true), IsEmpty());
+}
+
+TEST(RecordedTrail, AHangThatEndsStaysAndSaysHowLongItLasted) {
+  Looping program(0);
+  Watch(program, {1});
+  EXPECT_THAT(Watch(program, {0}), ElementsAre("error hang scale_0"));
+  EXPECT_THAT(program.First().message(), HasSubstr("It ended after 10s."));
+  EXPECT_THAT(Watch(program, {1}), ElementsAre("error hang scale_0"));
+  EXPECT_EQ(program.alerts, 1);
 }
 
 }  // namespace

@@ -36,13 +36,14 @@ inline Work CopyOf(uint64_t from, uint64_t to, v1::MemoryKind source = v1::MEMOR
 // Site N is line N of app.py.
 class Replay : public Outlet {
  public:
-  explicit Replay(Modes modes = {}) : ledger_(1, 77, {modes}, *this) {
+  // With an `outlet`, the lines go there and not into `text`.
+  explicit Replay(Modes modes = {}, Outlet* outlet = nullptr) : ledger_(1, 77, {modes}, outlet == nullptr ? *this : *outlet) {
     for (SiteId line = 1; line < 100; ++line) Send(SiteSeen{line, true, {{"/src/app.py", line}}});
   }
 
   // By way of its bytes.
   void Send(Event event) { ledger_.Apply(Decode(Encode(std::move(event))).value(), now_); }
-  void Pass(absl::Duration time, const std::vector<uint32_t>& marks = {}) {
+  void Pass(absl::Duration time, const std::vector<TrailMark>& marks = {}) {
     ledger_.Tick(marks, now_ += time);
   }
 
@@ -77,8 +78,9 @@ class Replay : public Outlet {
   }
   void Launch() { Send(Launched{kInstance, 50}); }
 
+  void Exit() { ledger_.Close(now_); }
   Recording Read() {
-    ledger_.Close(now_);
+    Exit();
     return ReadRecording(text, "replay").value().recording;
   }
   v1::Snapshot Snapshot(const char* which = "") { return Read().Extract(which).value().snapshot(); }
@@ -97,15 +99,16 @@ class Replay : public Outlet {
   v1::Finding First() { return Read().Check().findings().at(0); }
 
   std::string NextGraphName() override { return absl::StrCat("graph", ++names_); }
-  bool Full() const override { return full; }
-  void Write(v1::RecordingLine line) override { text += RecordingLineText(line); }
+  bool Write(v1::RecordingLine line) override {
+ text += RecordingLineText(line);
+ return true;
+}
   void Alert(const v1::Finding& /*finding*/) override { ++alerts; }
 
   std::string text = "{\"gpugraph_recording_version\": 1}\n";
   GraphCopy graph;
   uint64_t ticket = 0;
   uint64_t capture = 0;
-  bool full = false;
   int alerts = 0;
 
  private:

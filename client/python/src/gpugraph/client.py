@@ -1,5 +1,6 @@
 """The way in: a connection to one daemon."""
 
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from typing import TypeVar
@@ -105,7 +106,9 @@ class Client:
     ) -> list[v1.Graph]:
         """Those of a context's resource name, of "archive", or all. `name` is text to look for."""
         request = v1.ListGraphsRequest(parent=parent, filter=_filter(name, device, states))
-        pages = self._connection.pages(request, v1.ListGraphsResponse)
+        pages = list(self._connection.pages(request, v1.ListGraphsResponse))
+        if problem := pages[-1].archive_problem:
+            warnings.warn(f"{self.address} lists no archived graph. {problem}", stacklevel=2)
         return [graph for page in pages for graph in page.graphs]
 
     def watch(

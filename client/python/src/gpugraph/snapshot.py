@@ -33,7 +33,7 @@ class Snapshot:
                 return cls.load(converted)
         saved = v1.SavedSnapshot()
         try:
-            json_format.Parse(text, saved)
+            json_format.Parse(text, saved, ignore_unknown_fields=True)
         except json_format.ParseError as error:
             if saved.gpugraph_snapshot_version <= _FILE_VERSION:
                 raise ValueError(f"{path} is not a whole saved snapshot: {error}") from None

@@ -1,3 +1,4 @@
+unset(gpugraph_pch)
 pkg_check_modules(gvc REQUIRED IMPORTED_TARGET libgvc)
 find_library(GPUGRAPH_GRAPHVIZ_CORE gvplugin_core HINTS ${gvc_LIBDIR}/graphviz REQUIRED)
 find_library(GPUGRAPH_GRAPHVIZ_LAYOUT gvplugin_dot_layout HINTS ${gvc_LIBDIR}/graphviz REQUIRED)

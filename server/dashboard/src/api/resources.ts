@@ -75,4 +75,5 @@ export interface GraphEntry {
 export interface Graphs {
   graphs: GraphEntry[];
   total: number;
+  archive_problem?: string;
 }

@@ -64,6 +64,8 @@ export interface Finding {
   severity: string;
   nodes?: string[];
   message: string;
+  graph?: string;
+  process_id?: number;
 }
 
 export interface Report {
@@ -111,7 +113,7 @@ export interface View {
     bytes_copied?: Int64;
     bytes_set?: Int64;
   };
-  snapshot: {nodes?: Node[]; edges?: Edge[]};
+  snapshot: {nodes?: Node[]; edges?: Edge[]; observations?: {graph?: string}};
   labels: Label[];
   scopes: Scope[];
   report: Report;

@@ -1,6 +1,5 @@
 // What the checks found, and what they could not look at. Choosing a finding lights up its nodes.
-import type {GraphEntry} from '../api/resources';
-import type {Finding, Report} from '../api/view';
+import type {Finding, View} from '../api/view';
 import {Entries} from '../entries';
 import {count, grouped, words} from '../format';
 import {Message, Section} from '../parts';
@@ -8,25 +7,21 @@ import {amend} from '../route';
 
 export const severityOf = (finding: Finding) => words(finding.severity, 'SEVERITY');
 
-/** As in `gpugraph check`, the launch that ended a context is its graph's first finding. */
-export function withFault(report: Report, entry?: GraphEntry): Report {
-  if (!entry?.fault) return report;
-  const {node, message = ''} = entry.fault;
-  const code = entry.graph.context_state?.endsWith('TIMED_OUT') ? 'hang' : 'fault';
-  const fault = {code, severity: 'SEVERITY_ERROR', nodes: node ? [node] : [], message};
-  return {
-    ...report,
-    findings: [fault, ...(report.findings ?? [])],
-    skipped: report.skipped?.filter(({code}) => code !== 'fault' && code !== 'hang'),
-  };
+/** A view of a recording also has the findings of its other graphs and of its processes. */
+export const isOwn = (view: View, {graph}: Finding) =>
+  graph === (view.snapshot.observations?.graph ?? view.summary.info.name);
+
+function titleOf(view: View, finding: Finding) {
+  if (isOwn(view, finding)) return finding.code;
+  return `${finding.code} in ${finding.graph ?? `process ${finding.process_id}`}`;
 }
 
-export function Findings({report, chosen}: {report: Report; chosen: number}) {
-  const {findings = [], skipped = [], omitted = {}} = report;
+export function Findings({view, chosen}: {view: View; chosen: number}) {
+  const {findings = [], skipped = [], omitted = {}} = view.report;
   const entries = findings.map((finding) => ({
     ...finding,
     tone: severityOf(finding),
-    title: finding.code,
+    title: titleOf(view, finding),
   }));
   return (
     <Section title="Findings" aside={<span class="muted">{findings.length || 'none'}</span>}>

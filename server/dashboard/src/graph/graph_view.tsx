@@ -1,11 +1,11 @@
 // One graph: its picture, with a side panel of findings and details, and a timeline if it has one.
 import {useMemo} from 'preact/hooks';
 import type {GraphEntry} from '../api/resources';
-import type {Report, View} from '../api/view';
+import type {View} from '../api/view';
 import {Notice} from '../parts';
 import {amend, type Query} from '../route';
 import {Canvas} from './canvas';
-import {Findings, severityOf, withFault} from './findings';
+import {Findings, isOwn, severityOf} from './findings';
 import {Heading} from './heading';
 import {Inspector} from './inspector';
 import {Model, type Vertex} from './model';
@@ -15,9 +15,10 @@ import {Summary} from './summary';
 import {Timeline} from './timeline';
 import {Timings} from './timings';
 
-function markFindings(model: Model, report: Report): Marks {
+function markFindings(model: Model, view: View): Marks {
   const marks = new Marks();
-  for (const finding of report.findings ?? []) {
+  for (const finding of view.report.findings ?? []) {
+    if (!isOwn(view, finding)) continue;
     marks.add(model.named(finding.nodes), {tone: severityOf(finding), tag: finding.code});
   }
   return marks;
@@ -43,12 +44,11 @@ interface Props {
 
 export function GraphView({view, query, entry, problem}: Props) {
   const model = useMemo(() => new Model(view), [view]);
-  const report = useMemo(() => withFault(view.report, entry), [view, entry?.fault?.message]);
-  const marks = useMemo(() => markFindings(model, report), [model, report]);
+  const marks = useMemo(() => markFindings(model, view), [model, view]);
   const search = query.search ?? '';
   const matches = useMemo(() => model.search(search), [model, search]);
-  const finding = report.findings?.[Number(query.finding) - 1];
-  const concerned = useMemo(() => model.named(finding?.nodes), [model, finding]);
+  const finding = view.report.findings?.[Number(query.finding) - 1];
+  const concerned = useMemo(() => model.named(finding && isOwn(view, finding) ? finding.nodes : []), [model, view, finding]);
   const lit = useMemo(() => light(finding ? concerned : matches), [finding, concerned, matches]);
   const slowest = useMemo(
     () => model.vertices.filter(({timing}) => timing).sort((a, b) => b.nanos - a.nanos),
@@ -87,7 +87,7 @@ export function GraphView({view, query, entry, problem}: Props) {
         </div>
         <aside>
           {selected && <Inspector vertex={selected} />}
-          <Findings report={report} chosen={Number(query.finding) - 1} />
+          <Findings view={view} chosen={Number(query.finding) - 1} />
           {view.profile && <Timings profile={view.profile} slowest={slowest} />}
           <Summary model={model} />
         </aside>

@@ -5,7 +5,7 @@ import {Badge, Message, Section, StateBadge, Table} from '../parts';
 import {amend, link} from '../route';
 
 function GraphRow({graph, findings, fault}: GraphEntry) {
-  const errors = (findings?.errors ?? 0) + (fault ? 1 : 0);
+  const errors = findings?.errors ?? (fault ? 1 : 0);
   const warnings = findings?.warnings ?? 0;
   return (
     <tr>
@@ -57,7 +57,12 @@ export function GraphTable({graphs, filter}: {graphs?: Graphs; filter: string}) 
           ))}
         </Table>
       )}
-      {graphs?.total === 0 && (
+      {graphs?.archive_problem && (
+        <p class="empty">
+          <Message text={`The archive is not listed. ${graphs.archive_problem}`} />
+        </p>
+      )}
+      {graphs?.total === 0 && !graphs.archive_problem && (
         <p class="empty">
           <Message text={filter ? 'No graph has that in its name.' : NONE_YET} />
         </p>

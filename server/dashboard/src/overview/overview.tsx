@@ -44,12 +44,13 @@ export function Overview({host, contexts, query}: Props) {
   const gpus = hosts.flatMap(({host}) => host.devices ?? []).filter(({id}) => id !== 'cpu');
   const faults = recentFaults(contexts, entries);
   const live = contexts.filter(({state}) => /READY|STARTING/.test(state));
-  const flawed = entries.filter(({findings}) => findings?.errors);
+  const flawed = entries.filter(({findings, fault}) => (findings?.errors ?? 0) > (fault ? 1 : 0));
   const launches = entries.reduce((sum, {graph}) => sum + Number(graph.launch_count ?? 0), 0);
   const troubles = [
     faults.length && count(faults.length, 'fault'),
     flawed.length && `${count(flawed.length, 'graph')} with errors`,
     problems.length && count(problems.length, 'host problem'),
+    graphs?.archive_problem && 'the archive cannot be read',
   ].filter(Boolean);
 
   return (

@@ -180,6 +180,23 @@ void Hang() {
   _exit(7);
 }
 
+// The kernel runs for 3 s or so, and ends.
+void Stall() { Launch(Instantiate(Capture([] { Spin<<<1, 1, 0, stream>>>(3'000'000'000); }))); }
+
+// Short launches that take 3 s or so together, and all wait in the stream at once.
+void Queue() {
+  cudaGraphExec_t instance = Instantiate(Capture([] { Spin<<<1, 1, 0, stream>>>(50'000'000); }));
+  for (int i = 0; i < 60; ++i) cudaGraphLaunch(instance, stream);
+  cudaStreamSynchronize(stream);
+}
+
+void FaultOutside() {
+  float* x = Floats();
+  Launch(Instantiate(Capture([&] { Add<<<1, 16, 0, stream>>>(x, 1); })));
+  Add<<<1, 16, 0, stream>>>(nullptr, 1);
+  cudaStreamSynchronize(stream);
+}
+
 int main(int argc, char** argv) {
   cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
   cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking);
@@ -190,4 +207,7 @@ int main(int argc, char** argv) {
   if (is("updates")) Updates();
   if (is("captures")) Captures();
   if (is("hang")) Hang();
+  if (is("stall")) Stall();
+  if (is("queue")) Queue();
+  if (is("fault_outside")) FaultOutside();
 }

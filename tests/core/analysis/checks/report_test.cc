@@ -3,7 +3,7 @@
 #include <map>
 
 #include "absl/strings/match.h"
-#include "core/analysis/checks/report_text.h"
+#include "core/findings/report_text.h"
 #include "tests/core/analysis/checks/found.h"
 #include "tests/support/model_dump.h"
 #include "tests/support/paths.h"
@@ -73,12 +73,11 @@ TEST(Dumps, GiveNoErrorOrWarning) {
               IsEmpty());
 }
 
-TEST(Dumps, OfOthersGiveOnlyCandlesLeak) {
-  if (!std::filesystem::exists(SharedPath("dot/public"))) GTEST_SKIP() << "no shared dumps here";
-  EXPECT_THAT(Found(ImportFile(SharedPath("dot/public/candle.dot")), v1::SEVERITY_WARNING),
-              ElementsAre(testing::StartsWith("warning leak ")));
-  for (const std::string name : {"einsummable", "mlx_children", "b12x_cuda132"}) {
-    EXPECT_THAT(Found(ImportFile(SharedPath("dot/public/" + name + ".dot")), v1::SEVERITY_WARNING),
+TEST(Dumps, InOtherFormsGiveOnlyTheirLeak) {
+  EXPECT_THAT(Found(ImportFile(DataPath("dot_forms/reused_addresses.dot")), v1::SEVERITY_WARNING),
+              ElementsAre("warning leak alloc_8"));
+  for (const std::string name : {"cuda_13_2", "grandchild"}) {
+    EXPECT_THAT(Found(ImportFile(DataPath("dot_forms/" + name + ".dot")), v1::SEVERITY_WARNING),
                 IsEmpty());
   }
 }
@@ -126,6 +125,40 @@ TEST(ReportText, SaysWhereWhatAndHowToMendIt) {
   The result can change from launch to launch. Add `after: [double]` to `total`.
 )"));
   EXPECT_THAT(ReportText(report), testing::EndsWith("\n1 error.\n"));
+}
+
+v1::CheckReport LeaksOfEightGraphs() {
+  v1::CheckReport report;
+  v1::SourceLocation line;
+  line.set_file("/opt/venv/lib/python3.12/site-packages/vllm/runner.py");
+  line.set_line(12);
+  for (int i = 1; i <= 8; ++i) {
+    v1::Finding& leak = *report.add_findings() = NewFinding("leak", v1::SEVERITY_WARNING, line, "It leaks.");
+    leak.set_graph(absl::StrCat("graph", i));
+    leak.set_process_id(7);
+  }
+  return report;
+}
+
+TEST(ReportText, SaysOnceWhatOneLineDoesManyTimes) {
+  EXPECT_EQ(ReportText(LeaksOfEightGraphs()), R"(warning  leak  vllm/runner.py:12  graph1  (8 times)
+  It leaks.
+  7 more like it (in graph2, graph3, graph4, graph5, graph6, graph7, graph8), which --json lists.
+
+8 warnings.
+)");
+}
+
+TEST(ReportText, KeepsApartWhatHasAnotherCodeOrLineOrNoLine) {
+  v1::CheckReport report = LeaksOfEightGraphs();
+  report.mutable_findings(1)->set_code("uninitialized-read");
+  report.mutable_findings(2)->mutable_location()->set_line(13);
+  for (const int i : {3, 4}) {
+    report.mutable_findings(i)->clear_location();
+    report.mutable_findings(i)->set_message(absl::StrCat("Leak ", i));
+  }
+  EXPECT_THAT(ReportText(report), testing::AllOf(HasSubstr("(4 times)"), HasSubstr("uninitialized-read"), HasSubstr("runner.py:13"), HasSubstr("Leak 3"), HasSubstr("Leak 4")));
+  EXPECT_THAT(FindingsText(report, v1::SEVERITY_NOTE, 2), testing::EndsWith("Not shown: 3 more findings.\n\n"));
 }
 
 TEST(ReportText, CannotSteerATerminal) {

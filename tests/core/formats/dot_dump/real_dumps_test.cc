@@ -43,16 +43,14 @@ void ExpectReadWhole(const std::string& text, const Sample& sample) {
 }
 
 class OwnDump : public testing::TestWithParam<Sample> {};
-class PublicDump : public testing::TestWithParam<Sample> {};
+class MadeUpDump : public testing::TestWithParam<Sample> {};
 
 TEST_P(OwnDump, IsReadWhole) {
   ExpectReadWhole(DumpText(DataPath("dot/" + GetParam().file)), GetParam());
 }
 
-TEST_P(PublicDump, IsReadWhole) {
-  const auto path = SharedPath("dot/public/" + GetParam().file);
-  if (!std::filesystem::exists(path)) GTEST_SKIP() << path << " is absent";
-  ExpectReadWhole(DumpText(path), GetParam());
+TEST_P(MadeUpDump, IsReadWhole) {
+  ExpectReadWhole(DumpText(DataPath("dot_forms/" + GetParam().file)), GetParam());
 }
 
 INSTANTIATE_TEST_SUITE_P(All, OwnDump,
@@ -64,11 +62,7 @@ INSTANTIATE_TEST_SUITE_P(All, OwnDump,
                                          Sample{"llama_decode_batch8.dot", 192, 191},
                                          Sample{"two_streams.dot", 8, 7},
                                          Sample{"late_join.dot", 8, 6}));
-INSTANTIATE_TEST_SUITE_P(All, PublicDump,
-                         testing::Values(Sample{"candle.dot", 77, 76},
-                                         Sample{"einsummable.dot", 2, 1},
-                                         Sample{"mlx_children.dot", 14, 11},
-                                         Sample{"b12x_cuda132.dot", 3, 2}));
+INSTANTIATE_TEST_SUITE_P(All, MadeUpDump, testing::Values(Sample{"cuda_13_2.dot", 2, 1}, Sample{"reused_addresses.dot", 11, 10}, Sample{"grandchild.dot", 6, 2}));
 
 v1::Snapshot EveryKind(const std::string& flavour) {
   return Imported(DumpText(DataPath("dot/every_kind." + flavour + ".dot")));

@@ -1,4 +1,4 @@
-#include "core/recording/diagnoses/pointer_checks.h"
+#include "core/recording/diagnoses/stale_pointer.h"
 
 #include <algorithm>
 
@@ -81,9 +81,14 @@ v1::Finding StaleFinding(const RecordedGraph& graph, const StaleUse& use, SiteId
                     ", which may be a leftover: --accesses can tell. ");
   }
   absl::StrAppend(&message, "Keep it alive as long as the graph, and copy new values into it.");
-  return NewFinding("stale-pointer",
+  v1::Finding finding = NewFinding("stale-pointer",
                     use.certain && harmful ? v1::SEVERITY_ERROR : v1::SEVERITY_WARNING,
                     places.Of(node.site), message, names);
+  AddPlace("allocated", places.Of(gone.made.site), finding);
+  AddPlace("freed", places.Of(*gone.released_at), finding);
+  AddPlace("reused", places.Of(gone.taken_at.value_or(0)), finding);
+  AddPlace("launched", places.Of(launch), finding);
+  return finding;
 }
 
 absl::btree_map<uint64_t, StaleUse> FindStaleUses(const ProgramMemory& memory,
@@ -116,33 +121,6 @@ void CheckStalePointers(const ProgramMemory& memory, SiteId launch, Places& plac
                         RecordedGraph& graph) {
   for (const auto& [ticket, use] : FindStaleUses(memory, graph)) {
     graph.SetFinding(absl::StrCat("stale ", ticket), StaleFinding(graph, use, launch, places));
-  }
-}
-
-void CheckPageableCopies(Places& places, RecordedGraph& graph) {
-  for (uint32_t index = 0; index < graph.nodes.size(); ++index) {
-    const RecordedNode& node = graph.nodes[index];
-    const auto* copy = std::get_if<native::Copy>(&node.work.node);
-    if (copy == nullptr) continue;
-    // The driver does not know graph memory that is not mapped yet, or memory that was freed.
-    const auto pageable = [&](const native::CopySide& side, uint32_t which) {
-      return side.memory == v1::MEMORY_KIND_UNSPECIFIED && node.work.PointerAt(which) == nullptr &&
-             !graph.InGraphMemory(side.base);
-    };
-    const bool from = pageable(copy->source, 0);
-    if (!from && !pageable(copy->destination, 1)) continue;
-    const std::string name = graph.NodeName(index);
-    graph.SetFinding(
-        absl::StrCat("pageable ", index),
-        NewFinding("pageable-copy", v1::SEVERITY_WARNING, places.Of(node.site),
-                   absl::StrCat(Quote(name), " copies ",
-                                ByteSize(copy->extent[0] * copy->extent[1] * copy->extent[2]),
-                                from ? " from" : " to", " pageable host memory. ",
-                                "The graph keeps its address and not its contents, so each launch ",
-                                from ? "reads" : "overwrites", " whatever is there by then, ",
-                                "and nothing notices if it is freed. ",
-                                "Use pinned memory that lives as long as the graph."),
-                   {name}));
   }
 }
 

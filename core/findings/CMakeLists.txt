@@ -1,0 +1,1 @@
+gpugraph_library(findings PUBLIC gpugraph_model)

@@ -1,0 +1,66 @@
+#include "core/findings/report.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpugraph {
+v1::Finding NewFinding(Code code, v1::Severity severity, v1::SourceLocation location,
+                       std::string message, const std::vector<std::string>& nodes) {
+  v1::Finding finding;
+  finding.set_code(code.name());
+  finding.set_severity(severity);
+  finding.set_message(std::move(message));
+  finding.mutable_nodes()->Add(nodes.begin(), nodes.end());
+  if (!location.file().empty()) *finding.mutable_location() = std::move(location);
+  return finding;
+}
+
+void AddPlace(absl::string_view role, v1::SourceLocation location, v1::Finding& finding) {
+  if (location.file().empty()) return;
+  v1::Place& place = *finding.add_places();
+  place.set_role(std::string(role));
+  *place.mutable_location() = std::move(location);
+}
+
+void AddSkipped(Code code, absl::string_view reason, v1::CheckReport& report) {
+  v1::SkippedCheck& skipped = *report.add_skipped();
+  skipped.set_code(code.name());
+  skipped.set_reason(std::string(reason));
+}
+
+void AddGap(absl::string_view reason, v1::CheckReport& report) {
+  v1::SkippedCheck& skipped = *report.add_skipped();
+  skipped.set_code(std::string(kAllCodes));
+  skipped.set_reason(std::string(reason));
+}
+
+void SortBySeverity(v1::CheckReport& report) {
+  auto& findings = *report.mutable_findings();
+  std::stable_sort(
+      findings.pointer_begin(), findings.pointer_end(),
+      [](const v1::Finding* a, const v1::Finding* b) { return a->severity() < b->severity(); });
+}
+
+void MergeReport(const v1::CheckReport& other, v1::CheckReport& report) {
+  report.mutable_findings()->MergeFrom(other.findings());
+  report.mutable_skipped()->MergeFrom(other.skipped());
+  for (const auto& [code, count] : other.omitted()) (*report.mutable_omitted())[code] += count;
+}
+
+bool HasErrors(const v1::CheckReport& report) {
+  return std::ranges::count(report.findings(), v1::SEVERITY_ERROR, &v1::Finding::severity) > 0;
+}
+
+const v1::Finding* FindFaultOrHang(const v1::CheckReport& report) {
+  const auto found = std::ranges::find_if(report.findings(), [](const v1::Finding& finding) {
+    return finding.code() == "fault" || finding.code() == "hang";
+  });
+  return found == report.findings().end() ? nullptr : &*found;
+}
+
+const std::string& GraphNameOf(const v1::Snapshot& snapshot) {
+  const std::string& recorded = snapshot.observations().graph();
+  return recorded.empty() ? snapshot.info().name() : recorded;
+}
+
+}  // namespace gpugraph

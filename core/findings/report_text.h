@@ -1,0 +1,22 @@
+// Findings as people read them in a terminal.
+#pragma once
+
+#include <string>
+
+#include "gpugraph/v1/finding.pb.h"
+#include <cstdint>
+
+namespace gpugraph {
+
+// A heading of severity, code and place, then the message, indented. It ends in a line break.
+std::string FindingText(const v1::Finding& finding);
+
+// A paragraph for each finding, or for all that share a code and a source line, and a blank line
+// after each. Those milder than `mildest` are left out, and past `most` paragraphs only counted.
+std::string FindingsText(const v1::CheckReport& report, v1::Severity mildest = v1::SEVERITY_NOTE,
+                         size_t most = SIZE_MAX);
+
+// The findings, what was left out or not checked, and a last line of totals.
+std::string ReportText(const v1::CheckReport& report);
+
+}  // namespace gpugraph

@@ -1,0 +1,1 @@
+gpugraph_test(recording gpugraph_checks gpugraph_ledger gpugraph_recording)

@@ -1,0 +1,87 @@
+// For each code that only a recording shows, and some others, a program that makes the mistake.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "tests/core/recording/replay.h"
+
+namespace gpugraph::recorder {
+
+inline void MakeHealthyGraph(Replay& program, Handle instance = kInstance, uint32_t mark = kNoMark) {
+  program.Capture({KernelOf(kScale, {{kX}})});
+  program.Instantiate(mark, instance);
+}
+
+// It is measured in the first revision alone.
+inline void MakeRacingGraph(Replay& program, Handle instance = kInstance) {
+  program.BeginCapture();
+  Measured measured{instance};
+  for (const Work& work : {KernelOf(kScale, {{kX}}), KernelOf(kCopy, {{kX}, {kX}})}) {
+    program.Add(work, /*branch=*/true);
+    measured.kernels.push_back({std::get<native::Kernel>(work.node), {{kX, kX + 4, Touch::kWrite}}});
+  }
+  program.EndCapture();
+  program.Instantiate(kNoMark, instance);
+  program.Send(measured);
+  program.Send(Updated{instance, program.graph});
+}
+
+// A name starts with the code. Each program has allocated kX, at line 1.
+inline std::map<std::string, std::function<void(Replay&)>> RecordedMistakes() {
+  return {
+      {"race in an early revision", [](Replay& program) { MakeRacingGraph(program); }},
+      {"stale-pointer and a fault",
+       [](Replay& program) {
+         MakeHealthyGraph(program);
+         program.Free(kX, 2);
+         program.Launch();
+         program.Send(Faulted{"ILLEGAL_ADDRESS", kInstance});
+       }},
+      {"fault outside a graph",
+       [](Replay& program) {
+         MakeHealthyGraph(program);
+         program.Send(InstanceDestroyed{kInstance});
+         program.Send(Faulted{"ILLEGAL_ADDRESS"});
+       }},
+      {"fault with no graph", [](Replay& program) { program.Send(Faulted{"ILLEGAL_ADDRESS"}); }},
+      {"hang that ends",
+       [](Replay& program) {
+         MakeHealthyGraph(program, kInstance, 0);
+         program.Launch();
+         for (const uint32_t node : {1, 1, 0}) program.Pass(absl::Seconds(6), {{node, node}});
+       }},
+      {"capture-invalidated",
+       [](Replay& program) {
+         program.BeginCapture();
+         program.Send(CaptureRuined{program.capture, "cuCtxSynchronize", "UNSUPPORTED", 77, 30});
+       }},
+      {"unjoined-stream",
+       [](Replay& program) {
+         program.BeginCapture();
+         program.Send(CaptureEnded{program.capture, 0, true, {}, 30});
+       }},
+      {"missed-capture",
+       [](Replay& program) {
+         program.BeginCapture();
+         program.Add(KernelOf(kScale, {{kX}}));
+         program.Send(RanOutside{program.capture, KernelOf(kScale, {{kX}}), 30});
+         program.EndCapture();
+         program.Instantiate();
+       }},
+      {"pageable-copy",
+       [](Replay& program) {
+         program.Capture({CopyOf(kY, kX, v1::MEMORY_KIND_UNSPECIFIED)});
+         program.Instantiate();
+       }},
+      {"update-failed",
+       [](Replay& program) {
+         MakeHealthyGraph(program);
+         program.Add(KernelOf(kScale, {{kX}}));
+         program.Send(Updated{kInstance, program.graph, "another topology", 60});
+       }},
+  };
+}
+
+}  // namespace gpugraph::recorder
