@@ -1,6 +1,9 @@
 # A folder with a CMakeLists.txt is one target, made of the .cc files in it and in its subfolders
 # that have none. A target links only what it may use.
 
+# All that must be built before clang-tidy can read the sources.
+add_custom_target(gpugraph_lintable)
+
 # gpugraph_precompile(NAME header...) makes gpugraph_NAME_pch, for other targets to reuse.
 function(gpugraph_precompile name)
   if(NOT GPUGRAPH_PCH)
@@ -13,6 +16,7 @@ function(gpugraph_precompile name)
   target_compile_options(gpugraph_${name}_pch PRIVATE -pthread)
   target_compile_definitions(gpugraph_${name}_pch PRIVATE GTEST_HAS_PTHREAD=1)
   target_precompile_headers(gpugraph_${name}_pch PRIVATE ${ARGN})
+  add_dependencies(gpugraph_lintable gpugraph_${name}_pch)
 endfunction()
 
 # A folder chooses one by setting `gpugraph_pch` to its NAME, for itself and those below it.

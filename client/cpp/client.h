@@ -10,11 +10,11 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "core/remote/connection.h"
 #include "client/cpp/context.h"
-#include "core/remote/credentials.h"
 #include "client/cpp/graph_builder.h"
 #include "client/cpp/watch.h"
+#include "core/remote/connection.h"
+#include "core/remote/credentials.h"
 
 namespace gpugraph::client {
 

@@ -1,8 +1,8 @@
 // A unary call whose thread stays awake for a reply that is due soon, as CUDA's own waits do.
 #pragma once
 
-#include "core/remote/call_queue.h"
 #include "core/base/spin.h"
+#include "core/remote/call_queue.h"
 
 namespace gpugraph::client {
 

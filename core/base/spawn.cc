@@ -38,7 +38,9 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, SpawnOptions optio
   };
 
   const int first_free =
-      std::max(options.descriptors.empty() ? 0 : options.descriptors.rbegin()->first, STDERR_FILENO) + 1;
+      std::max(options.descriptors.empty() ? 0 : options.descriptors.rbegin()->first,
+               STDERR_FILENO) +
+      1;
   std::vector<Descriptor> copies;
   for (const auto& [theirs, ours] : options.descriptors) {
     if (ours == kNullDevice) {
@@ -56,9 +58,9 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, SpawnOptions optio
   sigfillset(&all);
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setsigmask(&attributes, &options.blocked_signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETSIGMASK | (options.own_group ? POSIX_SPAWN_SETPGROUP : 0) |
-                               (options.default_signal_actions ? POSIX_SPAWN_SETSIGDEF : 0));
+  posix_spawnattr_setflags(
+      &attributes, POSIX_SPAWN_SETSIGMASK | (options.own_group ? POSIX_SPAWN_SETPGROUP : 0) |
+                       (options.default_signal_actions ? POSIX_SPAWN_SETSIGDEF : 0));
 
   pid_t child = 0;
   const int error =

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-
 namespace gpugraph {
 
 bool HostHasGpu() { return access("/dev/nvidiactl", F_OK) == 0; }

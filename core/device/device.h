@@ -12,10 +12,10 @@
 #include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "core/native/native_node.h"
+#include "core/native/timed_runs.h"
 #include "core/native/touched.h"
 #include "gpugraph/v1/resources.pb.h"
 #include "gpugraph/v1/spec.pb.h"
-#include "core/native/timed_runs.h"
 
 namespace gpugraph {
 

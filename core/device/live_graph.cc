@@ -6,8 +6,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/device/plan_change.h"
-#include "core/plan/serial_plan.h"
 #include "core/model/values.h"
+#include "core/plan/serial_plan.h"
 
 namespace gpugraph {
 namespace {

@@ -140,7 +140,7 @@ class BuiltGraph::Reader {
   }
 
   void FillNode(const v1::SnapshotNode& planned, const Answer& answer,
-                    v1::SnapshotNode& node) const {
+                v1::SnapshotNode& node) const {
     built_.SetValues(answer.node, planned, expose_addresses_, node);
     node.set_name(planned.name());
     node.set_parent_id(planned.parent_id());

@@ -3,8 +3,8 @@
 
 #include "core/base/data_type.h"
 #include "core/device/linker.h"
-#include "core/native/describe_node.h"
 #include "core/model/regions.h"
+#include "core/native/describe_node.h"
 
 namespace gpugraph {
 namespace {
@@ -24,28 +24,30 @@ class Linker::Names final : public NodeNames {
 
   void NameKernel(const native::Kernel& native, v1::SnapshotNode& node) override {
     v1::KernelParameters& kernel = *node.mutable_kernel();
-  if (const Inventory::Function* function = linker_.inventory_.FunctionOf(native.function)) {
-    kernel.set_function(function->name);
-    kernel.set_built_in(function->module.empty());
-    if (!function->module.empty()) kernel.set_module(function->module);
-    if (!function->symbol.empty()) kernel.set_symbol(function->symbol);
-  }
-  for (int i = 0; i < std::min<int>(planned_.kernel().args_size(), native.arguments.size()); ++i) {
-    const v1::ArgumentValue& meant = planned_.kernel().args(i);
-    v1::ArgumentValue& argument = *kernel.add_args();
-    if (meant.has_memory()) {
-      Locate(native.arguments.Word(i), meant.memory().buffer(), *argument.mutable_memory());
-      argument.set_range_bytes(meant.range_bytes());
-    } else if (meant.has_scalar()) {
-      *argument.mutable_scalar() = ScalarFromBits(native.arguments.Word(i), meant.scalar().type());
-      if (!meant.variable().empty()) argument.set_variable(meant.variable());
-    } else if (meant.has_condition()) {
-      argument.set_condition(ConditionName(native.arguments.Word(i)));
-    } else {
-      argument.set_raw(std::string(native.arguments[i]));
+    if (const Inventory::Function* function = linker_.inventory_.FunctionOf(native.function)) {
+      kernel.set_function(function->name);
+      kernel.set_built_in(function->module.empty());
+      if (!function->module.empty()) kernel.set_module(function->module);
+      if (!function->symbol.empty()) kernel.set_symbol(function->symbol);
+    }
+    for (int i = 0; i < std::min<int>(planned_.kernel().args_size(), native.arguments.size());
+         ++i) {
+      const v1::ArgumentValue& meant = planned_.kernel().args(i);
+      v1::ArgumentValue& argument = *kernel.add_args();
+      if (meant.has_memory()) {
+        Locate(native.arguments.Word(i), meant.memory().buffer(), *argument.mutable_memory());
+        argument.set_range_bytes(meant.range_bytes());
+      } else if (meant.has_scalar()) {
+        *argument.mutable_scalar() =
+            ScalarFromBits(native.arguments.Word(i), meant.scalar().type());
+        if (!meant.variable().empty()) argument.set_variable(meant.variable());
+      } else if (meant.has_condition()) {
+        argument.set_condition(ConditionName(native.arguments.Word(i)));
+      } else {
+        argument.set_raw(std::string(native.arguments[i]));
+      }
     }
   }
-}
 
   void NameOperand(AddressUse use, v1::SnapshotNode& node) override {
     if (!node.has_allocation()) {

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "core/base/text.h"
 #include "core/model/describe.h"
-#include "absl/container/flat_hash_map.h"
-#include <tuple>
 
 namespace gpugraph {
 namespace {
@@ -106,7 +106,8 @@ std::vector<Alike> GroupAlike(const v1::CheckReport& report, v1::Severity mildes
   return groups;
 }
 
-// The sentence that stands for all but the first: their graphs if those differ, or else their nodes.
+// The sentence that stands for all but the first: their graphs if those differ, or else their
+// nodes.
 std::string OthersText(const Alike& alike) {
   const std::string owner = OwnerText(*alike.front());
   const bool spread =
@@ -115,13 +116,19 @@ std::string OthersText(const Alike& alike) {
   for (size_t i = 1; i < alike.size() && names.size() <= kMaxNamedOthers; ++i) {
     const auto quoted = [](std::string* out, const std::string& node) { *out += Quote(node); };
     std::string name =
-        spread ? OwnerText(*alike[i]) : absl::StrJoin(alike[i]->nodes().begin(), alike[i]->nodes().begin() + std::min(alike[i]->nodes_size(), 2), " with ", quoted);
+        spread ? OwnerText(*alike[i])
+               : absl::StrJoin(alike[i]->nodes().begin(),
+                               alike[i]->nodes().begin() + std::min(alike[i]->nodes_size(), 2),
+                               " with ", quoted);
     if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
   }
   if (names.size() > kMaxNamedOthers) names.back() = "...";
   return absl::StrCat(Grouped(alike.size() - 1), " more like it",
-                      names.empty() ? "" : spread ? " (in " : " (at ", absl::StrJoin(names, ", "),
-                      names.empty() ? "" : ")", ", which --json lists.");
+                      names.empty() ? ""
+                      : spread      ? " (in "
+                                    : " (at ",
+                      absl::StrJoin(names, ", "), names.empty() ? "" : ")",
+                      ", which --json lists.");
 }
 
 std::string AlikeText(const Alike& alike) {

@@ -1,10 +1,10 @@
 // Findings as people read them in a terminal.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "gpugraph/v1/finding.pb.h"
-#include <cstdint>
 
 namespace gpugraph {
 

@@ -92,8 +92,8 @@ std::vector<uint32_t> FindAllocations(absl::Span<const AddressUse> uses,
   std::vector<uint32_t> sequence;
   for (uint32_t use = 0; use < uses.size(); ++use) {
     if (uses[use].memory != v1::MEMORY_KIND_ARRAY && uses[use].region == nullptr) {
-sequence.push_back(use);
-}
+      sequence.push_back(use);
+    }
   }
   std::ranges::stable_sort(sequence, {}, [&](uint32_t use) { return order.Step(uses[use].node); });
 
@@ -136,9 +136,10 @@ void MergeOverlaps(absl::Span<const AddressUse> uses, std::vector<uint32_t>& own
                    std::vector<uint64_t>& ends) {
   std::vector<std::tuple<bool, uint64_t, uint32_t>> sorted;
   for (uint32_t use = 0; use < uses.size(); ++use) {
-    if (owners[use] != kNoAllocation || uses[use].region != nullptr || uses[use].role == AddressUse::kArgument) {
-continue;
-}
+    if (owners[use] != kNoAllocation || uses[use].region != nullptr ||
+        uses[use].role == AddressUse::kArgument) {
+      continue;
+    }
     sorted.emplace_back(uses[use].memory == v1::MEMORY_KIND_ARRAY, uses[use].address, use);
   }
   std::ranges::sort(sorted);

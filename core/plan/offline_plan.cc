@@ -4,9 +4,9 @@
 
 #include "absl/strings/match.h"
 #include "core/base/error.h"
-#include "core/plan/planner.h"
 #include "core/model/rules.h"
 #include "core/model/signature.h"
+#include "core/plan/planner.h"
 
 namespace gpugraph {
 namespace {

@@ -7,8 +7,8 @@
 #include "core/base/limits.h"
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
-#include "core/plan/lower/lower.h"
 #include "core/model/rules.h"
+#include "core/plan/lower/lower.h"
 
 namespace gpugraph {
 namespace {

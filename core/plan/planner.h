@@ -8,9 +8,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
+#include "core/model/structure.h"
 #include "core/plan/edges/sibling_edges.h"
 #include "core/plan/spec_walk.h"
-#include "core/model/structure.h"
 #include "core/plan/symbols.h"
 
 namespace gpugraph {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/base/data_type.h"
-#include "core/plan/lower/lower.h"
 #include "core/model/structure.h"
+#include "core/plan/lower/lower.h"
 
 namespace gpugraph {
 namespace {

@@ -9,8 +9,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "absl/status/statusor.h"
-#include "core/plan/catalog.h"
 #include "core/model/footprint.h"
+#include "core/plan/catalog.h"
 
 namespace gpugraph {
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "core/recording/history/measurements.h"
-#include "core/recording/diagnoses/stale_pointer.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/native/timed_runs.h"
 #include "core/recording/diagnoses/fault.h"
 #include "core/recording/diagnoses/pageable_copy.h"
+#include "core/recording/diagnoses/stale_pointer.h"
+#include "core/recording/history/measurements.h"
 
 namespace gpugraph::recorder {
 namespace {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "core/recording/diagnoses/hang.h"
 #include "core/recording/history/node_book.h"
 #include "core/recording/publisher.h"
-#include "core/recording/diagnoses/hang.h"
 
 namespace gpugraph::recorder {
 

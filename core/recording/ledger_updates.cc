@@ -2,12 +2,12 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "core/recording/ledger.h"
-#include "core/recording/diagnoses/pageable_copy.h"
-#include "core/recording/to_snapshot.h"
 #include "core/analysis/diff/diff.h"
 #include "core/base/text.h"
+#include "core/recording/diagnoses/pageable_copy.h"
 #include "core/recording/diagnoses/update_failed.h"
+#include "core/recording/ledger.h"
+#include "core/recording/to_snapshot.h"
 
 namespace gpugraph::recorder {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "core/recording/to_snapshot.h"
 #include "core/base/duration.h"
 #include "core/base/text.h"
+#include "core/recording/to_snapshot.h"
 
 namespace gpugraph::recorder {
 namespace {
@@ -20,11 +20,12 @@ void NameUnmeasured(const RecordedGraph& graph, v1::CheckReport& report) {
     if (node.work.kernel && !node.disabled && !node.measured_whole) unmeasured.push_back(index);
   }
   if (unmeasured.empty()) return;
-  AddSkipped("race",
-       absl::StrCat(Count(unmeasured.size(), "kernel"), " could not be measured in full, such as ",
-                    Quote(graph.NodeName(unmeasured[0])), ". Such a kernel did not run, touched ",
-                    "nothing, moves data by tensor maps, or touched too much to note."),
-       report);
+  AddSkipped(
+      "race",
+      absl::StrCat(Count(unmeasured.size(), "kernel"), " could not be measured in full, such as ",
+                   Quote(graph.NodeName(unmeasured[0])), ". Such a kernel did not run, touched ",
+                   "nothing, moves data by tensor maps, or touched too much to note."),
+      report);
 }
 
 }  // namespace
@@ -51,10 +52,11 @@ v1::Observations Publisher::Observe(const RecordedGraph& graph) const {
   report.mutable_omitted()->insert(graph.omitted.begin(), graph.omitted.end());
   if (graph.capture_failed) return seen;
   AddSkipped("stale-pointer",
-       modes_.pools ? "Memory that a pool other than PyTorch's reuses is not seen to be freed."
-                    : "Memory that a pool reuses is not seen to be freed. For PyTorch's, record "
-                      "with --pools.",
-       report);
+             modes_.pools
+                 ? "Memory that a pool other than PyTorch's reuses is not seen to be freed."
+                 : "Memory that a pool reuses is not seen to be freed. For PyTorch's, record "
+                   "with --pools.",
+             report);
   if (!modes_.trail) AddSkipped("hang", "Record with --trail to see these.", report);
   if (graph.measured) NameUnmeasured(graph, report);
   return seen;

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "absl/time/time.h"
-#include "core/recording/journal/modes.h"
 #include "core/recording/history/recorded_graph.h"
+#include "core/recording/journal/modes.h"
 #include "gpugraph/v1/recording.pb.h"
 
 namespace gpugraph::recorder {

@@ -1,15 +1,15 @@
 #include "core/recording/to_snapshot.h"
 
 #include <algorithm>
-
-#include "absl/strings/str_cat.h"
-#include "core/model/regions.h"
-#include "core/base/data_type.h"
-#include "core/native/describe_node.h"
-#include "core/model/footprint.h"
-#include "core/model/structure.h"
-#include "absl/container/node_hash_map.h"
 #include <optional>
+
+#include "absl/container/node_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "core/base/data_type.h"
+#include "core/model/footprint.h"
+#include "core/model/regions.h"
+#include "core/model/structure.h"
+#include "core/native/describe_node.h"
 
 namespace gpugraph::recorder {
 namespace {

@@ -6,11 +6,11 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "core/remote/token_source.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/remote/token_source.h"
 
 namespace gpugraph::client {
 namespace {

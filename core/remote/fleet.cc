@@ -9,9 +9,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/time/clock.h"
+#include "core/base/text.h"
 #include "core/remote/call_queue.h"
 #include "core/remote/unreachable.h"
-#include "core/base/text.h"
 #include "core/selection/selection.h"
 
 namespace gpugraph::client {
@@ -191,13 +191,13 @@ Answers<Holdings> Fleet::List(const v1::ListGraphsRequest& request) const {
   const auto start = [&](CallQueue& queue, Target& target, Holdings& held, bool alone) {
     AskPages(queue, target, &DiagnosticStub::AsyncListContexts, v1::ListContextsRequest(),
              [&held](const v1::ListContextsResponse& page) {
-  std::ranges::copy(page.contexts(), std::back_inserter(held.contexts));
-});
+               std::ranges::copy(page.contexts(), std::back_inserter(held.contexts));
+             });
     AskPages(queue, target, &DiagnosticStub::AsyncListGraphs, request,
              [&held](const v1::ListGraphsResponse& page) {
-  std::ranges::copy(page.graphs(), std::back_inserter(held.graphs));
-  held.archive_problem = page.archive_problem();
-});
+               std::ranges::copy(page.graphs(), std::back_inserter(held.graphs));
+               held.archive_problem = page.archive_problem();
+             });
     if (!alone) AskIdentity(queue, target);
   };
   return AskAll<Holdings>(hosts_, options_, FreshDialer(), start);

@@ -10,9 +10,9 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "core/remote/connection.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
+#include "core/remote/connection.h"
 
 namespace gpugraph::client {
 namespace {

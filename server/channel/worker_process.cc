@@ -6,15 +6,15 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "core/base/error.h"
 #include "core/base/program.h"
-#include "core/base/wire_status.h"
 #include "core/base/spawn.h"
-#include <functional>
-#include <utility>
+#include "core/base/wire_status.h"
 
 namespace gpugraph {
 namespace {

@@ -54,27 +54,28 @@ absl::Status RunCanaryGraph(Workspace& workspace) {
 class ContextCanary final : public Canary {
  public:
   explicit ContextCanary(const v1::Device& device)
-      : context_(Context::Create(ContextName(kCanaryId), device, limits_.call_time, tally_, limits_)) {}
+      : context_(
+            Context::Create(ContextName(kCanaryId), device, limits_.call_time, tally_, limits_)) {}
 
   void Run(absl::FunctionRef<void(const absl::Status&)> report) override {
-  if (!context_.ok()) return report(context_.status());
-  Context& context = **context_;
-  const auto finish = [&](const absl::Status& outcome) {
-    // Advice on how to debug a graph is of no use here.
-    const std::string ending = context.record().Describe().end_message();
-    report(ending.empty() ? outcome
-                          : WithMessage(outcome, ending.substr(0, ending.find(" To learn"))));
-    Abort();
-  };
-  const auto started = [&](const absl::Status& opened) {
-    opened.ok() ? context.Submit(Context::Lease::kKeep, RunCanaryGraph, finish) : finish(opened);
-  };
-  context.Live({}, started, /*ended=*/[] {});
-}
+    if (!context_.ok()) return report(context_.status());
+    Context& context = **context_;
+    const auto finish = [&](const absl::Status& outcome) {
+      // Advice on how to debug a graph is of no use here.
+      const std::string ending = context.record().Describe().end_message();
+      report(ending.empty() ? outcome
+                            : WithMessage(outcome, ending.substr(0, ending.find(" To learn"))));
+      Abort();
+    };
+    const auto started = [&](const absl::Status& opened) {
+      opened.ok() ? context.Submit(Context::Lease::kKeep, RunCanaryGraph, finish) : finish(opened);
+    };
+    context.Live({}, started, /*ended=*/[] {});
+  }
 
-void Abort() override {
-  if (context_.ok()) (*context_)->End(v1::CONTEXT_STATE_DELETED, "It was deleted.");
-}
+  void Abort() override {
+    if (context_.ok()) (*context_)->End(v1::CONTEXT_STATE_DELETED, "It was deleted.");
+  }
 
  private:
   // Its own, so that it shows in no one's figures and is bound by no one's quota.

@@ -203,7 +203,8 @@ absl::StatusOr<Registry::FoundGraph> Registry::FindGraphById(absl::string_view i
     if (auto entry = archive_.FindLoaded(id); entry.ok()) return FoundGraph{nullptr, *entry};
     const absl::Status missing = NoSuchGraph(id, contexts);
     const std::string problem = ArchiveProblem();
-    return problem.empty() ? missing : WithMessage(missing, absl::StrCat(missing.message(), " ", problem));
+    return problem.empty() ? missing
+                           : WithMessage(missing, absl::StrCat(missing.message(), " ", problem));
   }
   return std::ranges::max(ended, {}, [](const FoundGraph& found) {
     return FromProto(found.context->record().Describe().create_time());

@@ -9,10 +9,10 @@
 
 #include "absl/container/btree_map.h"
 #include "absl/synchronization/mutex.h"
+#include "server/contexts/canary.h"
 #include "server/contexts/context.h"
 #include "server/devices/devices.h"
 #include "server/devices/spares.h"
-#include "server/contexts/canary.h"
 
 namespace gpugraph {
 

@@ -5,12 +5,12 @@
 #include <memory>
 #include <thread>
 
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
 #include "gpugraph/v1/device.pb.h"
 #include "server/records/device_tally.h"
-#include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
 
 namespace gpugraph {
 

@@ -11,8 +11,8 @@
 #include "core/device/cpu/cpu_device.h"
 #include "core/device/nvml/nvml.h"
 #include "core/selection/selection.h"
-#include "server/records/random_id.h"
 #include "server/channel/worker_process.h"
+#include "server/records/random_id.h"
 
 namespace gpugraph {
 namespace {
@@ -132,8 +132,7 @@ bool Devices::Offers(absl::string_view name) {
 
 DeviceMonitor& Devices::MonitorOf(const v1::Device& device) {
   const absl::MutexLock lock(&mutex_);
-  return monitors_
-      .try_emplace(device.id(), device, tallies_.Of(device.id()), monitoring_)
+  return monitors_.try_emplace(device.id(), device, tallies_.Of(device.id()), monitoring_)
       .first->second;
 }
 

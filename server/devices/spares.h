@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "absl/synchronization/mutex.h"
-#include "server/devices/devices.h"
 #include "server/channel/worker_process.h"
+#include "server/devices/devices.h"
 
 namespace gpugraph {
 

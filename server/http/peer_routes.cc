@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "absl/synchronization/mutex.h"
-#include "core/remote/fleet.h"
 #include "core/base/error.h"
+#include "core/remote/fleet.h"
 #include "server/http/json.h"
 #include "server/http/routes.h"
 

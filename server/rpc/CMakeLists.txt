@@ -7,6 +7,8 @@ add_custom_command(OUTPUT health.pb.cc health.pb.h health.grpc.pb.cc health.grpc
   DEPENDS health.proto
   COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=. --grpc_out=.
     --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> health.proto)
+add_custom_target(gpugraph_health_headers DEPENDS health.pb.h)
+add_dependencies(gpugraph_lintable gpugraph_health_headers)
 add_library(gpugraph_health STATIC health.pb.cc health.grpc.pb.cc)
 target_include_directories(gpugraph_health SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gpugraph_health PUBLIC protobuf::libprotobuf gRPC::grpc++)

@@ -15,7 +15,7 @@ class ArchiveService {
 
   void AddTo(Router& router) {
     router.Add<v1::ArchiveService>(*this, GG_RPC(UploadSnapshot), GG_RPC(SetLaunchCount),
-               GG_RPC(DeleteSnapshot));
+                                   GG_RPC(DeleteSnapshot));
   }
 
  private:

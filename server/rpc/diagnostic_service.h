@@ -17,9 +17,10 @@ class DiagnosticService {
       : registry_(registry), pool_(pool), reads_(registry, archive_pool), watches_(registry) {}
 
   void AddTo(Router& router) {
-    router.Add<v1::DiagnosticService>(*this, GG_RPC(ListContexts), GG_RPC(GetContext), GG_RPC(ListGraphs), GG_RPC(GetSummary),
-               GG_RPC(GetSnapshot), GG_RPC(GetNode), GG_RPC(CheckGraph), GG_RPC(DiffGraphs), GG_RPC(GetProfile),
-               GG_RPC(WatchGraphs));
+    router.Add<v1::DiagnosticService>(*this, GG_RPC(ListContexts), GG_RPC(GetContext),
+                                      GG_RPC(ListGraphs), GG_RPC(GetSummary), GG_RPC(GetSnapshot),
+                                      GG_RPC(GetNode), GG_RPC(CheckGraph), GG_RPC(DiffGraphs),
+                                      GG_RPC(GetProfile), GG_RPC(WatchGraphs));
   }
 
  private:

@@ -14,12 +14,13 @@ class GraphService {
   GraphService(Registry& registry, Pool& pool) : registry_(registry), pool_(pool) {}
 
   void AddTo(Router& router) {
-    router.Add<v1::GraphService>(*this, GG_RPC(CreateContext), GG_RPC(RenewContext), GG_RPC(DeleteContext), GG_RPC(GetUsage),
-               GG_RPC(TrimGraphMemory), GG_RPC(CreateBuffer), GG_RPC(ListBuffers), GG_RPC(DeleteBuffer),
-               GG_RPC(CreateModule), GG_RPC(CheckModule), GG_RPC(ListModules), GG_RPC(DeleteModule),
-               GG_RPC(CreateGraph), GG_RPC(EditGraph), GG_RPC(CloneGraph), GG_RPC(DeleteGraph),
-               GG_RPC(InstantiateGraph), GG_RPC(LaunchGraph), GG_RPC(GetLaunch), GG_RPC(ProfileGraph),
-               GG_RPC(WriteBuffer), GG_RPC(ReadBuffer), GG_RPC(StreamLaunches));
+    router.Add<v1::GraphService>(
+        *this, GG_RPC(CreateContext), GG_RPC(RenewContext), GG_RPC(DeleteContext), GG_RPC(GetUsage),
+        GG_RPC(TrimGraphMemory), GG_RPC(CreateBuffer), GG_RPC(ListBuffers), GG_RPC(DeleteBuffer),
+        GG_RPC(CreateModule), GG_RPC(CheckModule), GG_RPC(ListModules), GG_RPC(DeleteModule),
+        GG_RPC(CreateGraph), GG_RPC(EditGraph), GG_RPC(CloneGraph), GG_RPC(DeleteGraph),
+        GG_RPC(InstantiateGraph), GG_RPC(LaunchGraph), GG_RPC(GetLaunch), GG_RPC(ProfileGraph),
+        GG_RPC(WriteBuffer), GG_RPC(ReadBuffer), GG_RPC(StreamLaunches));
   }
 
   void RefuseNewContexts() { draining_ = true; }

@@ -21,7 +21,9 @@ class HealthService {
   explicit HealthService(Registry& registry) : registry_(registry) {}
   ~HealthService();
 
-  void AddTo(Router& router) { router.Add<grpc::health::v1::Health>(*this, GG_RPC(Check), GG_RPC(Watch)); }
+  void AddTo(Router& router) {
+    router.Add<grpc::health::v1::Health>(*this, GG_RPC(Check), GG_RPC(Watch));
+  }
   // For good. Open watches are told, and end.
   void StopServing();
 

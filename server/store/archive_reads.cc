@@ -2,8 +2,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/snapshot/summary.h"
-#include "server/store/archive.h"
 #include "server/records/fault_finding.h"
+#include "server/store/archive.h"
 
 namespace gpugraph::store {
 

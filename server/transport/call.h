@@ -5,17 +5,18 @@
 #include <google/protobuf/message.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/support/async_stream.h>
+#include <grpcpp/support/async_unary_call.h>
 
 #include <atomic>
 #include <chrono>
 #include <memory>
+#include <variant>
 
 #include "absl/functional/any_invocable.h"
 #include "absl/status/status.h"
 #include "absl/synchronization/mutex.h"
 #include "server/transport/method_log.h"
 #include "server/transport/method_tally.h"
-#include <variant>
 
 namespace gpugraph {
 

@@ -4,6 +4,7 @@
 // call. One callback service in the process, even the default health service, slows all others.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <future>
 #include <memory>
@@ -11,11 +12,10 @@
 #include <vector>
 
 #include "server/access/roster.h"
+#include "server/transport/admission.h"
 #include "server/transport/call.h"
 #include "server/transport/pool.h"
 #include "server/transport/rpc.h"
-#include <deque>
-#include "server/transport/admission.h"
 
 namespace gpugraph {
 

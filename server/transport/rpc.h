@@ -20,13 +20,15 @@ template <typename WithRaw, typename Requester, typename Handler>
 Rpc(const char*, WithRaw, Requester, Handler) -> Rpc<WithRaw, Requester, Handler>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `Name` is the name of a member.
-#define GG_RPC(Name)                                                                  \
-  ::gpugraph::Rpc {                                                                   \
-    #Name,                                                                            \
-        []<typename Generated, typename Base>(Generated*, Base*) ->                   \
-        typename Generated::template WithRawMethod_##Name<Base>* { return nullptr; }, \
-        []<typename Service>(Service&) { return &Service::Request##Name; },           \
-        []<typename Handlers>(Handlers&) { return &Handlers::Name; }                  \
+#define GG_RPC(Name)                                                      \
+  ::gpugraph::Rpc {                                                       \
+    #Name,                                                                \
+        []<typename Generated, typename Base>(Generated*, Base*) ->       \
+        typename Generated::template WithRawMethod_##Name<Base>* {        \
+      return nullptr;                                                     \
+    }                                                                     \
+    , []<typename Service>(Service&) { return &Service::Request##Name; }, \
+        []<typename Handlers>(Handlers&) { return &Handlers::Name; }      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -38,8 +40,9 @@ struct RawService {
 
 template <typename Generated, typename First, typename... Rest>
 struct RawService<Generated, First, Rest...> {
-  using Type = std::remove_pointer_t<std::invoke_result_t<
-      decltype(First::with_raw), Generated*, typename RawService<Generated, Rest...>::Type*>>;
+  using Type =
+      std::remove_pointer_t<std::invoke_result_t<decltype(First::with_raw), Generated*,
+                                                 typename RawService<Generated, Rest...>::Type*>>;
 };
 
 }  // namespace gpugraph

@@ -4,10 +4,10 @@
 
 #include <csignal>
 
+#include "client/cpp/eager_call.h"
 #include "core/base/limits.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/process.h"
-#include "client/cpp/eager_call.h"
 
 namespace gpugraph::bench {
 namespace {

@@ -27,16 +27,18 @@ Figure LaunchChain(const client::Client& daemon, const v1::Device& device, int n
     const v1::LaunchResult result = (streamed ? stream.Launch() : graph.Launch()).value();
     on_device.push_back(absl::ToDoubleMicroseconds(FromProto(result.device_time())));
   };
-  const std::vector<double> times = Medians(
-      20, nodes == 1 ? 200 : 30,
-      {ours, [&] { streamed ? sync.CallOnStream() : sync.Call(); },
-       [&] { streamed ? callback.CallOnStream() : callback.Call(); }, [&] { streamed ? awake.CallOnStream() : awake.CallAndStayAwake(); }, [&] { native.Launch(); }});
+  const std::vector<double> times =
+      Medians(20, nodes == 1 ? 200 : 30,
+              {ours, [&] { streamed ? sync.CallOnStream() : sync.Call(); },
+               [&] { streamed ? callback.CallOnStream() : callback.Call(); },
+               [&] { streamed ? awake.CallOnStream() : awake.CallAndStayAwake(); },
+               [&] { native.Launch(); }});
   return {times[0],
           std::min({times[1], times[2], times[3]}) + times[4],
           {{"sync_echo_us", times[1]},
            {"callback_echo_us", times[2]},
            {"awake_echo_us", times[3]},
-{"native_us", times[4]},
+           {"native_us", times[4]},
            {"device_us", Quantile(on_device, 0.5)}}};
 }
 

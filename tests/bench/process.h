@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "tests/bench/bench.h"
-#include "core/base/spawn.h"
 #include "core/base/descriptor.h"
+#include "core/base/spawn.h"
+#include "tests/bench/bench.h"
 
 namespace gpugraph::bench {
 

@@ -11,7 +11,7 @@ namespace {
 
 TEST(SpareWorkers, AreReplacedWhenTakenAndHaveOpenedTheirDevice) {
   DeviceTallies tallies;
-  Devices devices(tallies, absl::Minutes(1), [](const v1::Device& /*device*/) {});
+  Devices devices(tallies, {});
   ASSERT_OK_AND_ASSIGN(const v1::Device device, devices.Find("auto"));
   Spares spares(devices, 1, OpenRequest({}, Limits()));
   std::unique_ptr<WorkerProcess> taken[2];

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "client/cli/report/output.h"
 #include "client/cli/input/servers.h"
 #include "client/cli/input/usage.h"
+#include "client/cli/report/output.h"
 
 namespace gpugraph::cli {
 

@@ -2,9 +2,9 @@
 #include <functional>
 
 #include "client/cli/commands/command.h"
+#include "client/cli/input/fleet.h"
 #include "client/cli/report/device_groups.h"
 #include "client/cli/report/device_report.h"
-#include "client/cli/input/fleet.h"
 
 namespace gpugraph::cli {
 namespace {

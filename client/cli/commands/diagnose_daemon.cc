@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "client/cli/report/device_report.h"
 #include "client/cli/commands/diagnosis.h"
+#include "client/cli/report/device_report.h"
 
 namespace gpugraph::cli {
 namespace {

@@ -8,12 +8,12 @@
 #include "absl/strings/strip.h"
 #include "client/cli/commands/command.h"
 #include "client/cli/input/load_graph.h"
+#include "core/analysis/checks/checks.h"
 #include "core/analysis/profile/profile.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/formats/picture/picture.h"
 #include "core/formats/picture/render.h"
-#include "core/analysis/checks/checks.h"
 
 namespace gpugraph::cli {
 namespace {

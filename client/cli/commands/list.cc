@@ -38,7 +38,11 @@ class ListCommand : public Command {
     Json graphs = Json::Array();
     Json contexts = Json::Array();
     Json problems = Json::Array();
-    output.json().Set("graphs", graphs).Set("contexts", contexts).Set("unreachable", Json::Array()).Set("archive_problems", problems);
+    output.json()
+        .Set("graphs", graphs)
+        .Set("contexts", contexts)
+        .Set("unreachable", Json::Array())
+        .Set("archive_problems", problems);
     if (servers.addresses().empty()) {
       output.Print("No graphs: a private daemon starts empty. Name a running one with --server.\n");
       return absl::OkStatus();
@@ -53,7 +57,8 @@ class ListCommand : public Command {
     bool whole = true;
     for (const auto& [server, holdings] : answers) {
       if (!holdings.archive_problem.empty()) {
-        problems.Append(JsonObject().Set("server", server).Set("message", holdings.archive_problem));
+        problems.Append(
+            JsonObject().Set("server", server).Set("message", holdings.archive_problem));
         ReportArchiveProblem(server, holdings.archive_problem, output);
         whole = false;
       }

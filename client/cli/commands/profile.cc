@@ -1,10 +1,10 @@
 // gpugraph profile
 #include "core/analysis/profile/profile.h"
 
-#include "client/cli/input/build_graph.h"
 #include "client/cli/commands/command.h"
-#include "client/cli/report/device_report.h"
+#include "client/cli/input/build_graph.h"
 #include "client/cli/input/live_graph.h"
+#include "client/cli/report/device_report.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/formats/trace/trace.h"

@@ -9,9 +9,9 @@
 #include "client/cli/report/recording_report.h"
 #include "client/recorder/collector/collector.h"
 #include "client/recorder/collector/program.h"
-#include "core/findings/report_text.h"
 #include "core/base/text.h"
 #include "core/findings/report.h"
+#include "core/findings/report_text.h"
 
 namespace gpugraph::cli {
 namespace {
@@ -26,16 +26,19 @@ std::string ClosingReport(const recorder::Recorded& recorded, const v1::CheckRep
   const std::string findings = FindingsText(report, v1::SEVERITY_WARNING, kMaxReportedParagraphs);
   if (recording.graphs().empty()) {
     return absl::StrCat(warnings, "gpugraph: ",
-                        !warnings.empty()               ? "No CUDA graph was recorded."
-                        : recording.processes().empty() ? "The program made no CUDA graph, and did not start CUDA."
-                                                        : "The program made no CUDA graph.",
+                        !warnings.empty() ? "No CUDA graph was recorded."
+                        : recording.processes().empty()
+                            ? "The program made no CUDA graph, and did not start CUDA."
+                            : "The program made no CUDA graph.",
                         "\n\n", findings);
   }
-  const std::string text = absl::StrCat(
-      warnings, "gpugraph: Recorded ", Count(recording.graphs().size(), "graph"),
-      recorded.file_is_whole ? " in " + Printable(path) : "", ".\n\n", RecordingText(recording), "\n",
-      !findings.empty() ? findings
-      : warnings.empty() ? "No error or warning. " : "No error or warning in what was recorded. ");
+  const std::string text =
+      absl::StrCat(warnings, "gpugraph: Recorded ", Count(recording.graphs().size(), "graph"),
+                   recorded.file_is_whole ? " in " + Printable(path) : "", ".\n\n",
+                   RecordingText(recording), "\n",
+                   !findings.empty()  ? findings
+                   : warnings.empty() ? "No error or warning. "
+                                      : "No error or warning in what was recorded. ");
   if (!recorded.file_is_whole) return text;
   return absl::StrCat(text, "`gpugraph check ", Printable(path), "` says what was not checked.");
 }
@@ -82,7 +85,8 @@ class RecordCommand : public Command {
     const bool made_up = !named && options.file.valid();
     const absl::StatusOr<recorder::Recorded> recorded = recorder::Record(std::move(options));
     const v1::CheckReport report = recorded.ok() ? recorded->recording.Check() : v1::CheckReport();
-    const bool pointless = made_up && report.findings().empty() && (!recorded.ok() || recorded->recording.graphs().empty());
+    const bool pointless = made_up && report.findings().empty() &&
+                           (!recorded.ok() || recorded->recording.graphs().empty());
     if (pointless) std::remove(path_.c_str());
     GG_RETURN_IF_ERROR(recorded.status());
 

@@ -3,12 +3,12 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "client/cli/report/buffer_report.h"
-#include "client/cli/input/build_graph.h"
 #include "client/cli/commands/command.h"
-#include "client/cli/report/device_report.h"
+#include "client/cli/input/build_graph.h"
 #include "client/cli/input/load_graph.h"
 #include "client/cli/input/minimums.h"
+#include "client/cli/report/buffer_report.h"
+#include "client/cli/report/device_report.h"
 #include "core/base/data_type.h"
 #include "core/base/duration.h"
 #include "core/base/text.h"

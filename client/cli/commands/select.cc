@@ -1,7 +1,7 @@
 // gpugraph select
 #include "client/cli/commands/command.h"
-#include "client/cli/report/device_report.h"
 #include "client/cli/input/minimums.h"
+#include "client/cli/report/device_report.h"
 
 namespace gpugraph::cli {
 namespace {

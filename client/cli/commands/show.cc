@@ -1,6 +1,6 @@
 // gpugraph show
-#include "client/cli/input/build_graph.h"
 #include "client/cli/commands/command.h"
+#include "client/cli/input/build_graph.h"
 #include "client/cli/input/load_graph.h"
 #include "client/cli/report/recording_report.h"
 #include "core/base/limits.h"

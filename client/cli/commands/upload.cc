@@ -1,7 +1,7 @@
 // gpugraph upload
 #include "client/cli/commands/command.h"
-#include "client/cli/report/graph_list.h"
 #include "client/cli/input/load_graph.h"
+#include "client/cli/report/graph_list.h"
 #include "core/base/text.h"
 #include "core/formats/saved_snapshot/saved_snapshot.h"
 

@@ -5,9 +5,9 @@
 
 #include "client/cli/commands/command.h"
 #include "client/cli/input/load_graph.h"
+#include "core/base/spawn.h"
 #include "core/base/text.h"
 #include "core/formats/saved_snapshot/saved_snapshot.h"
-#include "core/base/spawn.h"
 
 namespace gpugraph::cli {
 namespace {
@@ -39,13 +39,14 @@ class ViewCommand : public Command {
   }
 
   absl::Status Run(Servers& servers, Output& output) override {
-    GG_ASSIGN_OR_RETURN(const auto daemon, Serve(servers, output));
+    GG_ASSIGN_OR_RETURN(const auto daemon, Serve(servers));
     const std::string url = absl::StrCat(daemon->dashboard(), "#/graph?name=archive/", kViewedId);
     const std::string line = absl::StrCat("Showing it at ", url, " until Ctrl-C.\n");
     // The JSON object comes only at the end.
     if (output.as_json()) output.Remark(line);
     output.Print(line);
-    if (const absl::Status opened = no_browser_ ? absl::OkStatus() : OpenBrowser(url); !opened.ok()) {
+    if (const absl::Status opened = no_browser_ ? absl::OkStatus() : OpenBrowser(url);
+        !opened.ok()) {
       output.Remark(absl::StrCat("Open it yourself: xdg-open: ", opened.message(), "."));
     }
     daemon->Wait();
@@ -61,8 +62,7 @@ class ViewCommand : public Command {
   }
 
   // The daemon exits with this process, so Ctrl-C has nothing to clean up.
-  absl::StatusOr<std::unique_ptr<client::PrivateDaemon>> Serve(Servers& servers,
-                                                               Output& output) const {
+  absl::StatusOr<std::unique_ptr<client::PrivateDaemon>> Serve(Servers& servers) const {
     GG_ASSIGN_OR_RETURN(LoadedGraph graph, LoadGraph(graph_, servers));
     GG_RETURN_IF_ERROR(FetchTimeline(graph, servers));
     ClearAddresses(graph.snapshot);

@@ -38,7 +38,11 @@ void ReportUpdate(const std::string& server, const v1::WatchGraphsResponse& upda
       .Set("time", ToProto(now))
       .Set("graphs", graphs)
       .Set("removed", Json::Array(update.removed()));
-  output.Print(text.empty() ? absl::StrCat(clock, "No graphs yet", update.archive_problem().empty() ? "" : " outside the archive", ".\n") : text);
+  output.Print(text.empty()
+                   ? absl::StrCat(clock, "No graphs yet",
+                                  update.archive_problem().empty() ? "" : " outside the archive",
+                                  ".\n")
+                   : text);
 }
 
 class WatchCommand : public Command {

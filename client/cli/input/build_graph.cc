@@ -8,10 +8,10 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/report/device_report.h"
 #include "core/analysis/checks/checks.h"
-#include "core/findings/report_text.h"
 #include "core/analysis/checks/undeclared_access.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/findings/report_text.h"
 
 namespace gpugraph::cli {
 namespace {

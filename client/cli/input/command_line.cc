@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "core/remote/hosts.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/remote/hosts.h"
 
 namespace gpugraph::cli {
 namespace {

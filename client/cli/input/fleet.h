@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cli/report/output.h"
 #include "client/cli/input/servers.h"
+#include "client/cli/report/output.h"
 #include "core/remote/fleet.h"
 
 namespace gpugraph::cli {

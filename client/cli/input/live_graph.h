@@ -5,8 +5,8 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/input/load_graph.h"
-#include "client/cli/report/output.h"
 #include "client/cli/input/servers.h"
+#include "client/cli/report/output.h"
 #include "client/cpp/client.h"
 
 namespace gpugraph::cli {

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "client/cli/input/servers.h"
 #include "client/cli/report/json.h"
 #include "client/cli/report/output.h"
-#include "client/cli/input/servers.h"
 #include "core/formats/graph_file/graph_file.h"
 #include "core/formats/recording/recording.h"
 #include "gpugraph/v1/archive_service.pb.h"

@@ -12,8 +12,8 @@
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "client/cpp/client.h"
-#include "core/remote/fleet.h"
 #include "client/cpp/private_daemon.h"
+#include "core/remote/fleet.h"
 
 namespace gpugraph::cli {
 

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cli/report/json.h"
 #include "client/cli/input/usage.h"
+#include "client/cli/report/json.h"
+#include "client/cli/report/output.h"
 #include "core/base/resource_name.h"
 #include "gpugraph/v1/diagnostic_service.pb.h"
-#include "client/cli/report/output.h"
 
 namespace gpugraph::cli {
 

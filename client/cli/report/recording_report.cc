@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/findings/report.h"
 #include "client/cli/report/table.h"
 #include "core/base/text.h"
+#include "core/findings/report.h"
 #include "core/model/describe.h"
 
 namespace gpugraph::cli {

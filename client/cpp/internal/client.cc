@@ -1,9 +1,9 @@
 #include "client/cpp/client.h"
 
 #include "client/cpp/diagnostics.h"
+#include "core/base/duration.h"
 #include "core/remote/dialer.h"
 #include "core/remote/unreachable.h"
-#include "core/base/duration.h"
 
 namespace gpugraph::client {
 

@@ -17,8 +17,8 @@
 #include "absl/time/clock.h"
 #include "core/base/error.h"
 #include "core/base/program.h"
-#include "core/base/text.h"
 #include "core/base/spawn.h"
+#include "core/base/text.h"
 
 namespace gpugraph::client {
 namespace {
@@ -95,9 +95,10 @@ absl::Status PrivateDaemon::Spawn(std::vector<std::string> arguments) {
 
   // A terminal's Ctrl-C reaches only this process, which decides when the daemon stops.
   const absl::StatusOr<pid_t> pid = gpugraph::Spawn(
-      arguments, {.descriptors = {{STDIN_FILENO, its_input.get()}, {STDOUT_FILENO, its_output.get()}},
-                  .own_group = true,
-                  .default_signal_actions = true});
+      arguments,
+      {.descriptors = {{STDIN_FILENO, its_input.get()}, {STDOUT_FILENO, its_output.get()}},
+       .own_group = true,
+       .default_signal_actions = true});
   if (!pid.ok()) return CannotStart(absl::StrCat(arguments[0], ": ", pid.status().message()));
   pid_ = *pid;
   return absl::OkStatus();

@@ -8,11 +8,11 @@
 #include "client/recorder/collector/program.h"
 #include "client/recorder/collector/recording_writer.h"
 #include "client/recorder/collector/symbolizer.h"
-#include "core/recording/journal/codec.h"
 #include "client/recorder/ring/ring.h"
 #include "core/base/program.h"
 #include "core/base/text.h"
 #include "core/formats/recording/recording_file.h"
+#include "core/recording/journal/codec.h"
 
 namespace gpugraph::recorder {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "client/recorder/collector/uploader.h"
-#include "core/recording/ledger.h"
 #include "core/base/descriptor.h"
 #include "core/formats/recording/recording.h"
+#include "core/recording/ledger.h"
 
 namespace gpugraph::recorder {
 

@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/base/spawn.h"
+#include "core/base/text.h"
 
 namespace gpugraph::recorder {
 
@@ -31,7 +31,8 @@ absl::StatusOr<RecordedProgram> RecordedProgram::Start(
 
   const absl::StatusOr<pid_t> pid =
       Spawn(command, {.environment = EnvironmentWith(environment), .blocked_signals = original});
-  if (!pid.ok()) return Invalid("Cannot run ", Quote(command[0]), ": ", pid.status().message(), ".");
+  if (!pid.ok())
+    return Invalid("Cannot run ", Quote(command[0]), ": ", pid.status().message(), ".");
   return RecordedProgram(*pid, passed);
 }
 

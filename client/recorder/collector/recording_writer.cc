@@ -1,12 +1,12 @@
 #include "client/recorder/collector/recording_writer.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
-#include "core/findings/report_text.h"
 #include "core/base/text.h"
 #include "core/findings/report.h"
-#include <algorithm>
+#include "core/findings/report_text.h"
 
 namespace gpugraph::recorder {
 

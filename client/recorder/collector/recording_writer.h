@@ -4,9 +4,9 @@
 #include <string>
 
 #include "client/recorder/collector/uploader.h"
-#include "core/recording/publisher.h"
 #include "core/base/descriptor.h"
 #include "core/formats/recording/recording_file.h"
+#include "core/recording/publisher.h"
 
 namespace gpugraph::recorder {
 

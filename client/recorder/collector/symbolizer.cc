@@ -9,8 +9,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "core/recording/history/places.h"
 #include "core/model/signature.h"
+#include "core/recording/history/places.h"
 
 namespace gpugraph::recorder {
 namespace {

@@ -1,8 +1,8 @@
 #include "client/recorder/collector/uploader.h"
 
 #include "core/base/resource_name.h"
-#include "core/formats/saved_snapshot/saved_snapshot.h"
 #include "core/findings/report.h"
+#include "core/formats/saved_snapshot/saved_snapshot.h"
 
 namespace gpugraph::recorder {
 namespace {

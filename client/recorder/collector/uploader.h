@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <thread>
@@ -10,7 +11,6 @@
 #include "absl/synchronization/mutex.h"
 #include "client/cpp/client.h"
 #include "gpugraph/v1/recording.pb.h"
-#include <memory>
 
 namespace gpugraph::recorder {
 

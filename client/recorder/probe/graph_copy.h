@@ -1,8 +1,8 @@
 // Reads the program's graphs back from the driver.
 #pragma once
 
-#include "core/recording/journal/events.h"
 #include "core/device/cuda/driver/node_reader.h"
+#include "core/recording/journal/events.h"
 
 namespace gpugraph::recorder {
 

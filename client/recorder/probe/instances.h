@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/recording/journal/events.h"
 #include "core/device/cuda/driver/instance_numbers.h"
+#include "core/recording/journal/events.h"
 
 namespace gpugraph::recorder {
 

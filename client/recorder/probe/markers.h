@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "core/recording/journal/events.h"
 #include "core/device/cuda/driver/driver.h"
+#include "core/recording/journal/events.h"
 
 namespace gpugraph::recorder {
 

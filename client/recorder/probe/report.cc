@@ -6,8 +6,8 @@
 #include <mutex>
 #include <optional>
 
-#include "core/recording/journal/codec.h"
 #include "core/base/error.h"
+#include "core/recording/journal/codec.h"
 
 namespace gpugraph::recorder {
 namespace {

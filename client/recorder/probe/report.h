@@ -3,9 +3,9 @@
 #pragma once
 
 #include "absl/status/status.h"
+#include "client/recorder/ring/ring.h"
 #include "core/recording/journal/events.h"
 #include "core/recording/journal/modes.h"
-#include "client/recorder/ring/ring.h"
 
 namespace gpugraph::recorder {
 

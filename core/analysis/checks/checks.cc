@@ -62,8 +62,8 @@ unsigned UnmetNeeds(const Subject& graph) {
 
 std::string UnknownAccessesReason(const Subject& graph) {
   const bool dump = graph.snapshot().info().origin() == v1::ORIGIN_IMPORTED;
-  const bool measurable = graph.recorded() &&
-                          std::ranges::count(graph.snapshot().nodes(), v1::ACCESS_SOURCE_MEASURED,
+  const bool measurable =
+      graph.recorded() && std::ranges::count(graph.snapshot().nodes(), v1::ACCESS_SOURCE_MEASURED,
                                              &v1::SnapshotNode::access_source) == 0;
   return absl::StrCat(dump ? "A dump has no kernel arguments, so the" : "The", " accesses of ",
                       Grouped(graph.unknown_count()), " of ",
@@ -104,7 +104,8 @@ v1::CheckReport RunChecks(const v1::Snapshot& snapshot) {
   MergeReport(observed, report);
   // What ended a daemon's context is the news. A program's fault comes after its likely causes.
   auto& all = *report.mutable_findings();
-  if (!graph.recorded()) std::rotate(all.pointer_begin(), all.pointer_begin() + checked, all.pointer_end());
+  if (!graph.recorded())
+    std::rotate(all.pointer_begin(), all.pointer_begin() + checked, all.pointer_end());
   SortBySeverity(report);
   for (v1::Finding& finding : all) {
     if (!finding.graph().empty() || finding.process_id() != 0) continue;

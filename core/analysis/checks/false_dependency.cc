@@ -50,7 +50,8 @@ std::map<uint32_t, std::vector<NodePair>> FindFalseEdges(Subject& graph) {
     std::optional<std::vector<uint32_t>> redundant;
     for (const uint32_t edge : structure.EdgesInto(node)) {
       const uint32_t from = structure.From(edge);
-      if (HasData(structure.edge(edge)) || !Independent(graph.node(from), graph.node(node))) continue;
+      if (HasData(structure.edge(edge)) || !Independent(graph.node(from), graph.node(node)))
+        continue;
       if (!redundant) redundant = graph.ordering().RedundantEdgesInto(node);
       if (std::ranges::binary_search(*redundant, edge)) continue;
       found[structure.ScopeOf(node)].emplace_back(from, node);
@@ -112,7 +113,8 @@ std::string WaitsText(const Subject& graph, const std::vector<NodePair>& pairs,
   for (size_t i = 0; i < std::min(pairs.size(), kMaxNamedPairs); ++i) {
     parts.push_back(absl::StrCat(graph.Name(pairs[i].second), verb, graph.Name(pairs[i].first)));
   }
-  if (pairs.size() > parts.size()) parts.push_back(Count(pairs.size() - parts.size(), "more such pair"));
+  if (pairs.size() > parts.size())
+    parts.push_back(Count(pairs.size() - parts.size(), "more such pair"));
   return absl::StrJoin(parts, pairs.size() == 2 ? " and " : ", ");
 }
 
@@ -125,9 +127,9 @@ void AddNote(const Subject& graph, const std::vector<NodePair>& edges, const std
     }
   }
   findings.Add(fact, [&] {
-    return absl::StrCat(WaitsText(graph, edges, " waits for "), ", but ",
-                        edges.size() == 1 ? "" : "in each pair ",
-                        "neither writes what the other touches. They could run side by side. ", mend);
+    return absl::StrCat(
+        WaitsText(graph, edges, " waits for "), ", but ", edges.size() == 1 ? "" : "in each pair ",
+        "neither writes what the other touches. They could run side by side. ", mend);
   });
 }
 
@@ -155,8 +157,9 @@ void AdviseOn(const Subject& graph, uint32_t scope, const std::vector<NodePair>&
   AddNote(graph, tied,
           kept.size() > kMaxNamedPairs
               ? kLeaveItToInference
-              : absl::StrCat("But ", WaitsText(graph, kept, " must still wait for "),
-                             ". Say so in `after` before you remove an edge, or use `edges: inferred`."),
+              : absl::StrCat(
+                    "But ", WaitsText(graph, kept, " must still wait for "),
+                    ". Say so in `after` before you remove an edge, or use `edges: inferred`."),
           findings);
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 namespace gpugraph::checks {
 
 void Findings::Add(const Fact& fact, absl::FunctionRef<std::string()> message) {

@@ -9,8 +9,8 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
-#include "core/model/structure.h"
 #include "core/findings/report.h"
+#include "core/model/structure.h"
 
 namespace gpugraph::checks {
 

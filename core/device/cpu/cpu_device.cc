@@ -6,8 +6,8 @@
 #include "core/base/text.h"
 #include "core/device/cpu/cpu_graph.h"
 #include "core/device/cpu/operations.h"
-#include "core/plan/catalog.h"
 #include "core/model/rules.h"
+#include "core/plan/catalog.h"
 
 namespace gpugraph::cpu {
 namespace {

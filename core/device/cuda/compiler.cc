@@ -12,10 +12,10 @@
 #include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "core/base/program.h"
+#include "core/base/spawn.h"
 #include "core/base/text.h"
 #include "core/model/signature.h"
 #include "gpugraph/internal/compiler.pb.h"
-#include "core/base/spawn.h"
 
 namespace gpugraph::cuda {
 namespace {

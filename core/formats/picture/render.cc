@@ -14,9 +14,9 @@
 #include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/base/program.h"
+#include "core/base/spawn.h"
 #include "core/base/text.h"
 #include "core/formats/picture/render/exit_status.h"
-#include "core/base/spawn.h"
 
 namespace gpugraph {
 namespace {
@@ -56,7 +56,8 @@ absl::Status Failure(int status, absl::string_view log) {
   }
 }
 
-absl::StatusOr<std::string> RunRenderer(absl::string_view dot, const char* format, const char* arrows) {
+absl::StatusOr<std::string> RunRenderer(absl::string_view dot, const char* format,
+                                        const char* arrows) {
   const MemoryFile input;
   const MemoryFile output;
   const MemoryFile log;

@@ -40,7 +40,8 @@ v1::CheckReport EarlierFindings(const v1::CheckReport& before, uint64_t revision
     const std::string& code = finding.code();
     const bool room = counts[{code, finding.severity()}]++ < kMaxFindingsPerCode;
     if (!now.omitted().contains(code) && (!room || before.omitted().contains(code))) {
-      (*earlier.mutable_omitted())[code] = before.omitted().contains(code) ? before.omitted().at(code) : 1;
+      (*earlier.mutable_omitted())[code] =
+          before.omitted().contains(code) ? before.omitted().at(code) : 1;
     }
     if (!room) continue;
     v1::Finding& kept = *earlier.add_findings() = finding;

@@ -10,8 +10,8 @@
 #include "core/analysis/checks/checks.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/formats/saved_snapshot/saved_snapshot.h"
 #include "core/formats/recording/earlier_findings.h"
+#include "core/formats/saved_snapshot/saved_snapshot.h"
 
 namespace gpugraph {
 namespace {
@@ -72,8 +72,9 @@ absl::StatusOr<bool> Recording::AddSnapshot(v1::RecordingLine line, Take take) {
   const Graph* known = FindGraph(line.graph());
   const Graph& before = known == nullptr ? none : *known;
   v1::CheckReport report = RunChecks(snapshot);
-  v1::CheckReport earlier = EarlierFindings(
-      before.seen.report(), before.revision == snapshot.info().revision() ? 0 : before.revision, report);
+  v1::CheckReport earlier =
+      EarlierFindings(before.seen.report(),
+                      before.revision == snapshot.info().revision() ? 0 : before.revision, report);
   MergeReport(earlier, report);
   SortBySeverity(report);
   if (take != Take::kAll && CountErrors(report) <= CountErrors(before.seen.report())) return false;
@@ -112,7 +113,8 @@ v1::CheckReport Recording::AllBut(const Graph* main) const {
   v1::CheckReport rest;
   absl::flat_hash_set<std::string> skipped;
   const auto note_skipped = [&](const Graph& graph) {
-    for (const v1::SkippedCheck& check : graph.seen.report().skipped()) skipped.insert(check.code());
+    for (const v1::SkippedCheck& check : graph.seen.report().skipped())
+      skipped.insert(check.code());
   };
   if (main != nullptr) note_skipped(*main);
   for (const Graph& graph : graphs_) {
@@ -149,7 +151,8 @@ const Recording::Graph* Recording::MainGraph() const {
 }
 
 absl::StatusOr<v1::SavedSnapshot> Recording::ExtractWhole() const {
-  if (const Graph* main = MainGraph()) return Carrying(RevisionOf(*main, main->revision), AllBut(main));
+  if (const Graph* main = MainGraph())
+    return Carrying(RevisionOf(*main, main->revision), AllBut(main));
   for (const auto& [number, process] : processes_) {
     if (process.findings().empty()) continue;
     v1::SavedSnapshot saved;

@@ -51,7 +51,8 @@ absl::StatusOr<RecordingFile> ReadRecording(absl::string_view text, absl::string
     if (!absl::StripAsciiWhitespace(json).empty()) {
       const absl::Status parsed = ParseJson(json, "line of a recording", line);
       read.cut_short = !parsed.ok() && json.end() == text.end() && number > 1;
-      const absl::Status added = parsed.ok() ? read.recording.Add(std::move(line)).status() : parsed;
+      const absl::Status added =
+          parsed.ok() ? read.recording.Add(std::move(line)).status() : parsed;
       if (!added.ok() && !read.cut_short) return located(added);
     }
     ++number;

@@ -7,8 +7,8 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "absl/types/span.h"
-#include "core/plan/edges/access_history.h"
 #include "core/model/reachability.h"
+#include "core/plan/edges/access_history.h"
 
 namespace gpugraph {
 

@@ -5,8 +5,8 @@
 #include "core/base/data_type.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/plan/lower/builtins.h"
 #include "core/model/footprint.h"
+#include "core/plan/lower/builtins.h"
 #include "core/plan/lower/lower.h"
 
 namespace gpugraph {

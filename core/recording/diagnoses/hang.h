@@ -2,8 +2,8 @@
 #pragma once
 
 #include <string>
-#include "absl/time/time.h"
 
+#include "absl/time/time.h"
 #include "core/recording/history/recorded_graph.h"
 
 namespace gpugraph::recorder {

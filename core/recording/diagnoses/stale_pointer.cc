@@ -81,9 +81,9 @@ v1::Finding StaleFinding(const RecordedGraph& graph, const StaleUse& use, SiteId
                     ", which may be a leftover: --accesses can tell. ");
   }
   absl::StrAppend(&message, "Keep it alive as long as the graph, and copy new values into it.");
-  v1::Finding finding = NewFinding("stale-pointer",
-                    use.certain && harmful ? v1::SEVERITY_ERROR : v1::SEVERITY_WARNING,
-                    places.Of(node.site), message, names);
+  v1::Finding finding = NewFinding(
+      "stale-pointer", use.certain && harmful ? v1::SEVERITY_ERROR : v1::SEVERITY_WARNING,
+      places.Of(node.site), message, names);
   AddPlace("allocated", places.Of(gone.made.site), finding);
   AddPlace("freed", places.Of(*gone.released_at), finding);
   AddPlace("reused", places.Of(gone.taken_at.value_or(0)), finding);

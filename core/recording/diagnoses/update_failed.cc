@@ -1,8 +1,9 @@
 #include "core/recording/diagnoses/update_failed.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "core/base/text.h"
-#include <algorithm>
 
 namespace gpugraph::recorder {
 

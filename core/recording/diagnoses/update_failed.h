@@ -1,9 +1,8 @@
 // update-failed: the driver refused to update an instance.
 #pragma once
 
-#include "gpugraph/v1/diff.pb.h"
-
 #include "core/recording/history/recorded_graph.h"
+#include "gpugraph/v1/diff.pb.h"
 
 namespace gpugraph::recorder {
 

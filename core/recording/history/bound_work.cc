@@ -4,10 +4,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "core/recording/history/places.h"
 #include "core/base/text.h"
 #include "core/model/kernel_name.h"
 #include "core/model/signature.h"
+#include "core/recording/history/places.h"
 
 namespace gpugraph::recorder {
 namespace {

@@ -89,8 +89,10 @@ std::optional<RecordedGraph> NodeBook::Note(const CaptureRuined& ruined) {
       ", and its later calls fail only because of this one. ",
       own ? "Move the call out of the capture: it cannot wait for the device or read results back."
           : "Hold that thread back until the capture has ended.");
-  return FailedCapture(began, NewFinding("capture-invalidated", v1::SEVERITY_ERROR,
-                                         places_.Of(ruined.site), message), places_);
+  return FailedCapture(
+      began,
+      NewFinding("capture-invalidated", v1::SEVERITY_ERROR, places_.Of(ruined.site), message),
+      places_);
 }
 
 v1::Finding NodeBook::UnjoinedFinding(const CaptureEnded& ended) {
@@ -143,7 +145,8 @@ std::optional<RecordedGraph> NodeBook::Note(const CaptureEnded& ended) {
         capture.began,
         NewFinding("capture-invalidated", v1::SEVERITY_ERROR, places_.Of(ended.site),
                    absl::StrCat("The capture that began", places_.At(capture.began.site),
-                                " gave no graph, though no call had failed.")), places_);
+                                " gave no graph, though no call had failed.")),
+        places_);
   }
   for (const Outside& outside : capture.outside) BlameNodes(capture, outside);
   empty_capture_.reset();

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "core/native/describe_node.h"
 #include "core/model/describe.h"
 #include "core/model/kernel_name.h"
+#include "core/native/describe_node.h"
 
 namespace gpugraph::recorder {
 

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "core/findings/report.h"
 #include "core/recording/history/bound_work.h"
 #include "core/recording/history/places.h"
 #include "gpugraph/v1/profile.pb.h"
-#include "core/findings/report.h"
 
 namespace gpugraph::recorder {
 

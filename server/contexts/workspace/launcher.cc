@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
+#include "core/analysis/checks/undeclared_access.h"
 #include "core/base/duration.h"
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
@@ -10,7 +11,6 @@
 #include "core/base/text.h"
 #include "server/contexts/workspace/fault_message.h"
 #include "server/records/fault_finding.h"
-#include "core/analysis/checks/undeclared_access.h"
 
 namespace gpugraph {
 namespace {
@@ -89,7 +89,8 @@ absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result
   if (status.ok() && launch.mode() == v1::LAUNCH_MODE_MEASURED) {
     const v1::CheckReport found =
         CheckDeclaredAccesses(*running_->record->Latest().snapshot->Unpack(), result);
-    running_->record->Observe([&](const PackedSnapshot&, v1::CheckReport& report) { report = found; });
+    running_->record->Observe(
+        [&](const PackedSnapshot&, v1::CheckReport& report) { report = found; });
   }
   if (!launch.request_id().empty()) {
     using Outcome = absl::StatusOr<v1::LaunchResult>;

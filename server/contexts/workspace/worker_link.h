@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "gpugraph/internal/worker.pb.h"
-#include "server/records/context_record.h"
 #include "server/channel/worker_process.h"
+#include "server/records/context_record.h"
 
 namespace gpugraph {
 

@@ -7,9 +7,9 @@
 
 #include <csignal>
 
+#include "core/base/descriptor.h"
 #include "core/base/file.h"
 #include "core/base/spawn.h"
-#include "core/base/descriptor.h"
 
 namespace gpugraph::test {
 
@@ -25,10 +25,10 @@ RunningCli::RunningCli(std::vector<std::string> arguments) {
   };
   arguments.insert(arguments.begin(), ProgramPath("gpugraph"));
   // A test that runs as a background job would pass its ignored SIGINT on.
-  pid_ = Spawn(arguments,
-               {.descriptors = {{STDOUT_FILENO, file("out").get()}, {STDERR_FILENO, file("err").get()}},
-                .environment = EnvironmentWith({"TMPDIR=" + tmpdir().string()}),
-                .default_signal_actions = true})
+  pid_ = Spawn(arguments, {.descriptors = {{STDOUT_FILENO, file("out").get()},
+                                           {STDERR_FILENO, file("err").get()}},
+                           .environment = EnvironmentWith({"TMPDIR=" + tmpdir().string()}),
+                           .default_signal_actions = true})
              .value();
 }
 

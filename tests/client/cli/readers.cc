@@ -18,8 +18,10 @@ std::vector<std::string> FindingLines(const nlohmann::json& report) {
   std::vector<std::string> lines;
   for (const nlohmann::json& finding : report.value("findings", nlohmann::json::array())) {
     std::string& line = lines.emplace_back();
-    for (const char* key : {"code", "severity", "graph", "message"}) line += finding.value(key, "") + " | ";
-    for (const char* key : {"nodes", "places"}) absl::StrAppend(&line, finding.value(key, nlohmann::json::array()).size(), " | ");
+    for (const char* key : {"code", "severity", "graph", "message"})
+      line += finding.value(key, "") + " | ";
+    for (const char* key : {"nodes", "places"})
+      absl::StrAppend(&line, finding.value(key, nlohmann::json::array()).size(), " | ");
     absl::StrAppend(&line, finding.value("location", nlohmann::json::object()).value("line", 0));
   }
   std::ranges::sort(lines);
@@ -39,7 +41,9 @@ httplib::Client HttpClient(const std::string& url) {
 
 bool RunPython(const std::string& python, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {python, "-B", "-c"});
-  const auto pid = Spawn(arguments, {.environment = EnvironmentWith({"PYTHONPATH=" + ProgramPath("../share/python").string()})});
+  const auto pid = Spawn(
+      arguments,
+      {.environment = EnvironmentWith({"PYTHONPATH=" + ProgramPath("../share/python").string()})});
   return pid.ok() && AwaitExit(*pid) == 0;
 }
 
@@ -72,7 +76,9 @@ std::vector<std::string> EveryReader::TakeAnswerFrom(const std::string& graph) {
   const Outcome check = Cli({"check", graph, Server(), "--json"});
   findings_ = FindingLines(check.Json());
   status_ = check.status;
-  const auto is_error = [](const std::string& line) { return absl::StrContains(line, "SEVERITY_ERROR"); };
+  const auto is_error = [](const std::string& line) {
+    return absl::StrContains(line, "SEVERITY_ERROR");
+  };
   EXPECT_EQ(status_, std::ranges::any_of(findings_, is_error) ? 1 : 0) << check.out;
   std::vector<std::string> codes = findings_;
   for (std::string& code : codes) code.resize(code.find(' '));
@@ -92,7 +98,9 @@ void EveryReader::ExpectOfCommands(const std::string& graph) const {
     EXPECT_EQ(check.status, status_) << checked << " of " << graph;
   }
   Expect("draw " + graph, Cli({"draw", graph, Server(), "--format=dot", "--json"}).Json());
-  Expect("POST of a snapshot of " + graph, ReportOf(HttpClient(daemon_.process->dashboard()).Post("/api/v1/view", TextOf(saved), "application/octet-stream")));
+  Expect("POST of a snapshot of " + graph,
+         ReportOf(HttpClient(daemon_.process->dashboard())
+                      .Post("/api/v1/view", TextOf(saved), "application/octet-stream")));
   ExpectOfView(graph);
 }
 
@@ -100,7 +108,9 @@ void EveryReader::ExpectOfView(const std::string& graph) const {
   RunningCli view({"view", graph, Server(), "--no-browser"});
   ASSERT_TRUE(Eventually([&] { return view.OutSoFar().ends_with("Ctrl-C.\n"); })) << graph;
   const std::string line = view.OutSoFar();
-  Expect("view " + graph, ReportOf(HttpClient(line.substr(line.find("http://"))).Get("/api/v1/view?name=archive/view")));
+  Expect("view " + graph,
+         ReportOf(
+             HttpClient(line.substr(line.find("http://"))).Get("/api/v1/view?name=archive/view")));
   kill(view.pid(), SIGINT);
   view.Wait();
 }
@@ -108,16 +118,21 @@ void EveryReader::ExpectOfView(const std::string& graph) const {
 void EveryReader::ExpectOfFile(const std::string& path) {
   ExpectOfCommands(path);
   if (path.ends_with(".jsonl")) {
-    Expect("POST of " + path, ReportOf(HttpClient(daemon_.process->dashboard()).Post("/api/v1/view", TextOf(path), "application/octet-stream")));
+    Expect("POST of " + path,
+           ReportOf(HttpClient(daemon_.process->dashboard())
+                        .Post("/api/v1/view", TextOf(path), "application/octet-stream")));
   }
   ExpectOnServer(Cli({"upload", path, Server(), "--json"}).Json().at("resource_name"));
 }
 
 void EveryReader::ExpectOnServer(const std::string& name) {
   ExpectOfCommands(name);
-  Expect("GET of " + name, ReportOf(HttpClient(daemon_.process->dashboard()).Get("/api/v1/view", {{"name", name}}, httplib::Headers())));
+  Expect("GET of " + name,
+         ReportOf(HttpClient(daemon_.process->dashboard())
+                      .Get("/api/v1/view", {{"name", name}}, httplib::Headers())));
   std::string json;
-  ASSERT_TRUE(google::protobuf::util::MessageToJsonString(daemon_.client->Check(name).value(), &json).ok());
+  ASSERT_TRUE(
+      google::protobuf::util::MessageToJsonString(daemon_.client->Check(name).value(), &json).ok());
   Expect("CheckGraph of " + name, nlohmann::json::parse(json));
 
   if (LacksPython()) return;

@@ -16,7 +16,8 @@ namespace {
 class OneAnswer : public testing::TestWithParam<std::string> {
  protected:
   void TearDown() override {
-    if (EveryReader::LacksPython() && !HasFailure()) GTEST_SKIP() << "No Python has gRPC, so that client was not asked.";
+    if (EveryReader::LacksPython() && !HasFailure())
+      GTEST_SKIP() << "No Python has gRPC, so that client was not asked.";
   }
 
   std::string code() const { return GetParam().substr(0, GetParam().find(' ')); }
@@ -24,8 +25,10 @@ class OneAnswer : public testing::TestWithParam<std::string> {
   // As `record --server` does, with a replay in place of the probe.
   std::string Record(const std::function<void(recorder::Replay&)>& run) const {
     std::string path = readers_.folder().Write("recording.jsonl", "");
-    recorder::Uploader uploader([&] { return *readers_.daemon().client; }, "app", [](const std::string& why) { ADD_FAILURE() << why; });
-    recorder::RecordingWriter writer("app", Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)), &uploader, [](const std::string& /*alert*/) {}, {});
+    recorder::Uploader uploader([&] { return *readers_.daemon().client; }, "app",
+                                [](const std::string& why) { ADD_FAILURE() << why; });
+    recorder::RecordingWriter writer("app", Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)),
+                                     &uploader, [](const std::string& /*alert*/) {}, {});
     recorder::Replay program({}, &writer);
     program.Allocate(recorder::kX, 1);
     run(program);
@@ -77,9 +80,15 @@ TEST_P(OfALaunch, IsTheSameForEveryReader) {
   const bool hangs = code() == "hang";
   const client::Client& client = *readers_.daemon().client;
   ASSERT_OK_AND_ASSIGN(auto context, client.CreateContext({.device = "cpu"}));
-  ASSERT_OK_AND_ASSIGN(const auto graph, context.CreateGraph(Yaml(absl::StrCat("nodes: [{name: bad, kernel: {function: ", hangs ? "sleep, args: [30000000]" : "fault", "}}]"))));
+  ASSERT_OK_AND_ASSIGN(
+      const auto graph,
+      context.CreateGraph(Yaml(absl::StrCat("nodes: [{name: bad, kernel: {function: ",
+                                            hangs ? "sleep, args: [30000000]" : "fault", "}}]"))));
   EXPECT_THAT(readers_.TakeAnswerFrom(graph.name()), testing::IsEmpty());
-  ASSERT_FALSE(graph.Launch({.timeout = hangs ? absl::Milliseconds(100) : absl::Minutes(1), .mode = v1::LAUNCH_MODE_TRAIL}).ok());
+  ASSERT_FALSE(graph
+                   .Launch({.timeout = hangs ? absl::Milliseconds(100) : absl::Minutes(1),
+                            .mode = v1::LAUNCH_MODE_TRAIL})
+                   .ok());
   EXPECT_THAT(readers_.TakeAnswerFrom(graph.name()), testing::ElementsAre(code()));
   readers_.ExpectOnServer(graph.name());
   ASSERT_OK(context.Discard());
@@ -88,7 +97,8 @@ TEST_P(OfALaunch, IsTheSameForEveryReader) {
 
 TEST_P(OfAMeasuredLaunch, IsTheSameForEveryReader) {
   if (!HostHasGpu()) GTEST_SKIP() << "no GPU";
-  const Outcome run = Cli({"run", Example("undeclared"), "--accesses", "--keep", "--json", "--server", readers_.daemon().process->address()});
+  const Outcome run = Cli({"run", Example("undeclared"), "--accesses", "--keep", "--json",
+                           "--server", readers_.daemon().process->address()});
   const std::string name = run.Json().at("resource_name");
   EXPECT_THAT(readers_.TakeAnswerFrom(name), testing::ElementsAre(code()));
   readers_.ExpectOnServer(name);
@@ -99,15 +109,20 @@ std::vector<std::string> RecordedCaseNames() {
   std::vector<std::string> names;
   for (const auto& [name, program] : recorder::RecordedMistakes()) names.push_back(name);
   for (const std::string& code : CodesFrom(Evidence::kRecording)) {
-    if (std::ranges::none_of(names, [&](const std::string& name) { return name.starts_with(code); })) names.push_back(code);
+    if (std::ranges::none_of(names,
+                             [&](const std::string& name) { return name.starts_with(code); }))
+      names.push_back(code);
   }
   return names;
 }
 
-INSTANTIATE_TEST_SUITE_P(Finding, OfAGraph, testing::ValuesIn(CodesFrom(Evidence::kSnapshot)), AsTestName);
+INSTANTIATE_TEST_SUITE_P(Finding, OfAGraph, testing::ValuesIn(CodesFrom(Evidence::kSnapshot)),
+                         AsTestName);
 INSTANTIATE_TEST_SUITE_P(Finding, OfARecording, testing::ValuesIn(RecordedCaseNames()), AsTestName);
-INSTANTIATE_TEST_SUITE_P(Finding, OfALaunch, testing::ValuesIn(CodesFrom(Evidence::kLaunch)), AsTestName);
-INSTANTIATE_TEST_SUITE_P(Finding, OfAMeasuredLaunch, testing::ValuesIn(CodesFrom(Evidence::kMeasuredLaunch)), AsTestName);
+INSTANTIATE_TEST_SUITE_P(Finding, OfALaunch, testing::ValuesIn(CodesFrom(Evidence::kLaunch)),
+                         AsTestName);
+INSTANTIATE_TEST_SUITE_P(Finding, OfAMeasuredLaunch,
+                         testing::ValuesIn(CodesFrom(Evidence::kMeasuredLaunch)), AsTestName);
 
 // Their messages are long, so that a snapshot's findings take several pages.
 TEST_F(OneAnswer, OfARecordingWithManyGraphsHasThemAll) {
@@ -116,7 +131,8 @@ TEST_F(OneAnswer, OfARecordingWithManyGraphsHasThemAll) {
     recorder::MakeHealthyGraph(program);
     for (native::Handle i = 1; i <= kGraphs; ++i) {
       recorder::MakeRacingGraph(program, recorder::kInstance + i);
-      program.Send(recorder::Updated{recorder::kInstance + i, program.graph, std::string(60'000, 'x'), 60});
+      program.Send(
+          recorder::Updated{recorder::kInstance + i, program.graph, std::string(60'000, 'x'), 60});
     }
   });
   EXPECT_EQ(readers_.TakeAnswerFrom(path).size(), 2 * kGraphs);

@@ -3,13 +3,13 @@
 
 #include <csignal>
 #include <ostream>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "core/device/device.h"
 #include "tests/client/cli/program.h"
 #include "tests/support/daemon/daemon.h"
-#include <set>
 
 namespace gpugraph::test {
 namespace {
@@ -118,8 +118,10 @@ TEST_P(RecordOnGpu, FindsWhatIsWrongAndNothingElse) {
   }
   EXPECT_THAT(codes, testing::UnorderedElementsAreArray(expected)) << run.err;
   std::set<std::string> archived;
-  for (const std::vector<v1::Graph> entries = daemon.client->ListGraphs("archive").value(); const v1::Graph& entry : entries) {
-    for (const auto report = Cli({"check", entry.name(), server, "--json"}).Json(); const auto& one : report.at("findings")) {
+  for (const std::vector<v1::Graph> entries = daemon.client->ListGraphs("archive").value();
+       const v1::Graph& entry : entries) {
+    for (const auto report = Cli({"check", entry.name(), server, "--json"}).Json();
+         const auto& one : report.at("findings")) {
       archived.insert(one["code"].get<std::string>());
     }
   }

@@ -22,8 +22,9 @@ struct Written {
 Written WriteWithin(RecordingWriter::Limits limits) {
   const test::TempDir folder;
   const std::string path = folder.Write("recording.jsonl", "");
-  RecordingWriter writer("app", Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)), nullptr,
-                         [](const std::string& /*warning*/) {}, limits);
+  RecordingWriter writer(
+      "app", Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)), nullptr,
+      [](const std::string& /*warning*/) {}, limits);
   Replay program({}, &writer);
   program.Allocate(kX, 1);
   for (Handle i = 1; i <= 20; ++i) MakeHealthyGraph(program, kInstance + i);
@@ -31,7 +32,8 @@ Written WriteWithin(RecordingWriter::Limits limits) {
   MakeHealthyGraph(program);
   program.Launch();
   program.Exit();
-  const Recording file = ReadRecording(ReadFile(path, limits.bytes).value(), path).value().recording;
+  const Recording file =
+      ReadRecording(ReadFile(path, limits.bytes).value(), path).value().recording;
   Written written{ReportText(file.Check()), ReportText(std::move(writer).TakeSummary().Check())};
   for (const Recording::Graph& graph : file.graphs()) written.graphs.push_back(graph.name);
   return written;

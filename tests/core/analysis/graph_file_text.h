@@ -24,7 +24,7 @@ modules:
       __global__ void poke(float* p) {}
       __global__ void steer(cudaGraphConditionalHandle c) {}
 )",
-                               more, "\nnodes:\n", nodes);
+                      more, "\nnodes:\n", nodes);
 }
 
 }  // namespace gpugraph::test

@@ -12,10 +12,10 @@
 #include "core/base/file.h"
 #include "core/formats/dot_dump/dot_dump.h"
 #include "core/formats/graph_file/graph_file.h"
-#include "core/plan/offline_plan.h"
 #include "core/model/structure.h"
-#include "tests/support/status.h"
+#include "core/plan/offline_plan.h"
 #include "tests/core/analysis/graph_file_text.h"
+#include "tests/support/status.h"
 
 namespace gpugraph::test {
 

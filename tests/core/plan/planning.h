@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/plan/blueprint.h"
 #include "core/model/rules.h"
+#include "core/plan/blueprint.h"
 #include "tests/support/status.h"
 #include "tests/support/text_proto.h"
 

@@ -58,7 +58,8 @@ TEST(RecordedFindings, WhatWasLostIsListedAsNotChecked) {
   const Recording cut = ReadRecording(program.text + "{\"graph\":", "r").value().recording;
   for (const char* which : {"", "graph1"}) {
     EXPECT_THAT(RunChecks(cut.Extract(which).value().snapshot()).DebugString(),
-                testing::AllOf(HasSubstr("Process 77: A launch was not measured."), HasSubstr("is cut short")));
+                testing::AllOf(HasSubstr("Process 77: A launch was not measured."),
+                               HasSubstr("is cut short")));
   }
 }
 
@@ -73,7 +74,8 @@ TEST(RecordedFindings, FieldsAndLinesOfALaterReleaseAreIgnored) {
       "{\"graph\":\"graph1\",\"pool\":{\"bytes\":4}}\n{\"graph\":\"graph9\",\"pool\":{}}\n";
   const RecordingFile read = ReadRecording(later, "r").value();
   EXPECT_FALSE(read.cut_short);
-  EXPECT_EQ(read.recording.Extract("").value().DebugString(), now.Extract("").value().DebugString());
+  EXPECT_EQ(read.recording.Extract("").value().DebugString(),
+            now.Extract("").value().DebugString());
 }
 
 // Version 0.1 wrote the fault as a warning, and took the hang out of the later line.
@@ -83,10 +85,11 @@ TEST(RecordedFindings, ThoseThatVersion1LostAreFound) {
                             R"("observations":{"process_id":77,"capture_failed":true)";
   const std::string text = absl::StrCat(
       "{\"gpugraph_recording_version\":1}\n", graph,
-      R"(,"report":{"findings":[{"code":"hang","severity":"SEVERITY_ERROR"}]}}}})", "\n", graph, "}}}\n",
-      R"({"process":{"number":1,"process_id":77,"warnings":["The device faulted )",
+      R"(,"report":{"findings":[{"code":"hang","severity":"SEVERITY_ERROR"}]}}}})", "\n", graph,
+      "}}}\n", R"({"process":{"number":1,"process_id":77,"warnings":["The device faulted )",
       R"((CUDA_ERROR_ASSERT) while no graph was seen to run."]}})");
-  EXPECT_THAT(Owners(ReadRecording(text, "r").value().recording, ""), ElementsAre("hang graph1@0", "fault @0"));
+  EXPECT_THAT(Owners(ReadRecording(text, "r").value().recording, ""),
+              ElementsAre("hang graph1@0", "fault @0"));
 }
 
 }  // namespace

@@ -182,7 +182,8 @@ TEST(RecordedTrail, AFaultNamesTheMarkedNode) {
 }
 
 // For ten seconds it sees each of `nodes` in turn.
-std::vector<std::string> Watch(Looping& program, std::vector<uint32_t> nodes, bool launches_end = false) {
+std::vector<std::string> Watch(Looping& program, std::vector<uint32_t> nodes,
+                               bool launches_end = false) {
   for (size_t second = 0; second < 10; ++second) {
     program.Pass(absl::Seconds(1), {{nodes[second % nodes.size()], launches_end ? 0U : 1U}});
   }

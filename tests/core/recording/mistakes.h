@@ -9,7 +9,8 @@
 
 namespace gpugraph::recorder {
 
-inline void MakeHealthyGraph(Replay& program, Handle instance = kInstance, uint32_t mark = kNoMark) {
+inline void MakeHealthyGraph(Replay& program, Handle instance = kInstance,
+                             uint32_t mark = kNoMark) {
   program.Capture({KernelOf(kScale, {{kX}})});
   program.Instantiate(mark, instance);
 }
@@ -20,7 +21,8 @@ inline void MakeRacingGraph(Replay& program, Handle instance = kInstance) {
   Measured measured{instance};
   for (const Work& work : {KernelOf(kScale, {{kX}}), KernelOf(kCopy, {{kX}, {kX}})}) {
     program.Add(work, /*branch=*/true);
-    measured.kernels.push_back({std::get<native::Kernel>(work.node), {{kX, kX + 4, Touch::kWrite}}});
+    measured.kernels.push_back(
+        {std::get<native::Kernel>(work.node), {{kX, kX + 4, Touch::kWrite}}});
   }
   program.EndCapture();
   program.Instantiate(kNoMark, instance);

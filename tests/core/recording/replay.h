@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "core/formats/recording/recording_file.h"
 #include "core/recording/journal/codec.h"
 #include "core/recording/ledger.h"
-#include "core/formats/recording/recording_file.h"
 
 namespace gpugraph::recorder {
 
@@ -37,7 +37,8 @@ inline Work CopyOf(uint64_t from, uint64_t to, v1::MemoryKind source = v1::MEMOR
 class Replay : public Outlet {
  public:
   // With an `outlet`, the lines go there and not into `text`.
-  explicit Replay(Modes modes = {}, Outlet* outlet = nullptr) : ledger_(1, 77, {modes}, outlet == nullptr ? *this : *outlet) {
+  explicit Replay(Modes modes = {}, Outlet* outlet = nullptr)
+      : ledger_(1, 77, {modes}, outlet == nullptr ? *this : *outlet) {
     for (SiteId line = 1; line < 100; ++line) Send(SiteSeen{line, true, {{"/src/app.py", line}}});
   }
 
@@ -100,9 +101,9 @@ class Replay : public Outlet {
 
   std::string NextGraphName() override { return absl::StrCat("graph", ++names_); }
   bool Write(v1::RecordingLine line) override {
- text += RecordingLineText(line);
- return true;
-}
+    text += RecordingLineText(line);
+    return true;
+  }
   void Alert(const v1::Finding& /*finding*/) override { ++alerts; }
 
   std::string text = "{\"gpugraph_recording_version\": 1}\n";

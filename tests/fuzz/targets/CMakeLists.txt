@@ -4,8 +4,10 @@ gpugraph_library(fuzz_targets
     gpugraph_outline gpugraph_profile gpugraph_recording gpugraph_saved_snapshot gpugraph_snapshot)
 target_compile_options(gpugraph_fuzz_targets PRIVATE -O0)
 
-add_custom_command(OUTPUT requests.pb.cc requests.pb.h DEPENDS requests.proto gpugraph_messages
+add_custom_command(OUTPUT requests.pb.cc requests.pb.h DEPENDS requests.proto gpugraph_generated
   COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} -I ${PROJECT_SOURCE_DIR}/proto --cpp_out=.
     requests.proto)
 target_sources(gpugraph_fuzz_targets PRIVATE requests.pb.cc)
 target_include_directories(gpugraph_fuzz_targets SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(gpugraph_fuzz_headers DEPENDS requests.pb.h)
+add_dependencies(gpugraph_lintable gpugraph_fuzz_headers)

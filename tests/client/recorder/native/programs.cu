@@ -181,7 +181,9 @@ void Hang() {
 }
 
 // The kernel runs for 3 s or so, and ends.
-void Stall() { Launch(Instantiate(Capture([] { Spin<<<1, 1, 0, stream>>>(3'000'000'000); }))); }
+void Stall() {
+  Launch(Instantiate(Capture([] { Spin<<<1, 1, 0, stream>>>(3'000'000'000); })));
+}
 
 // Short launches that take 3 s or so together, and all wait in the stream at once.
 void Queue() {

@@ -1,10 +1,10 @@
 // The advice of false-dependency is safe to follow, in whole or in part.
 #include <random>
 #include <regex>
-
-#include "tests/core/analysis/checks/found.h"
 #include <set>
+
 #include "absl/strings/match.h"
+#include "tests/core/analysis/checks/found.h"
 
 namespace gpugraph::test {
 namespace {
@@ -22,7 +22,8 @@ v1::Snapshot UnrelatedChain(uint32_t nodes, v1::Origin origin) {
   v1::Snapshot graph;
   graph.mutable_info()->set_origin(origin);
   for (uint32_t i = 0; i < nodes; ++i) {
-    Touch(AddKernel(graph, std::vector<uint32_t>(i == 0 ? 0 : 1, i)), v1::ACCESS_MODE_READ_WRITE, i % 2, 1);
+    Touch(AddKernel(graph, std::vector<uint32_t>(i == 0 ? 0 : 1, i)), v1::ACCESS_MODE_READ_WRITE,
+          i % 2, 1);
   }
   return graph;
 }
@@ -67,11 +68,14 @@ TEST(FalseDependency, FollowingAnyOfTheNotesMakesNoRace) {
     }
     IdPairs edges;
     for (const v1::Edge& edge : graph.edges()) edges.emplace(edge.from_id(), edge.to_id());
-    for (const v1::CheckReport report = RunChecks(graph); const v1::Finding& note : report.findings()) {
+    for (const v1::CheckReport report = RunChecks(graph);
+         const v1::Finding& note : report.findings()) {
       if (random() % 4 == 0 || absl::StrContains(note.message(), "all at once")) continue;
       // Redundant edges come first, so one that must stay is put back.
-      for (const auto& edge : PairsIn(note.message(), "(?:already )?waits for")) removed += edges.erase(edge);
-      for (const auto& edge : PairsIn(note.message(), "must still wait for")) added += edges.insert(edge).second;
+      for (const auto& edge : PairsIn(note.message(), "(?:already )?waits for"))
+        removed += edges.erase(edge);
+      for (const auto& edge : PairsIn(note.message(), "must still wait for"))
+        added += edges.insert(edge).second;
     }
     graph.clear_edges();
     for (const auto& [from, to] : edges) {

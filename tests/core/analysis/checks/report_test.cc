@@ -133,7 +133,8 @@ v1::CheckReport LeaksOfEightGraphs() {
   line.set_file("/opt/venv/lib/python3.12/site-packages/vllm/runner.py");
   line.set_line(12);
   for (int i = 1; i <= 8; ++i) {
-    v1::Finding& leak = *report.add_findings() = NewFinding("leak", v1::SEVERITY_WARNING, line, "It leaks.");
+    v1::Finding& leak = *report.add_findings() =
+        NewFinding("leak", v1::SEVERITY_WARNING, line, "It leaks.");
     leak.set_graph(absl::StrCat("graph", i));
     leak.set_process_id(7);
   }
@@ -157,8 +158,11 @@ TEST(ReportText, KeepsApartWhatHasAnotherCodeOrLineOrNoLine) {
     report.mutable_findings(i)->clear_location();
     report.mutable_findings(i)->set_message(absl::StrCat("Leak ", i));
   }
-  EXPECT_THAT(ReportText(report), testing::AllOf(HasSubstr("(4 times)"), HasSubstr("uninitialized-read"), HasSubstr("runner.py:13"), HasSubstr("Leak 3"), HasSubstr("Leak 4")));
-  EXPECT_THAT(FindingsText(report, v1::SEVERITY_NOTE, 2), testing::EndsWith("Not shown: 3 more findings.\n\n"));
+  EXPECT_THAT(ReportText(report),
+              testing::AllOf(HasSubstr("(4 times)"), HasSubstr("uninitialized-read"),
+                             HasSubstr("runner.py:13"), HasSubstr("Leak 3"), HasSubstr("Leak 4")));
+  EXPECT_THAT(FindingsText(report, v1::SEVERITY_NOTE, 2),
+              testing::EndsWith("Not shown: 3 more findings.\n\n"));
 }
 
 TEST(ReportText, CannotSteerATerminal) {

@@ -62,7 +62,10 @@ INSTANTIATE_TEST_SUITE_P(All, OwnDump,
                                          Sample{"llama_decode_batch8.dot", 192, 191},
                                          Sample{"two_streams.dot", 8, 7},
                                          Sample{"late_join.dot", 8, 6}));
-INSTANTIATE_TEST_SUITE_P(All, MadeUpDump, testing::Values(Sample{"cuda_13_2.dot", 2, 1}, Sample{"reused_addresses.dot", 11, 10}, Sample{"grandchild.dot", 6, 2}));
+INSTANTIATE_TEST_SUITE_P(All, MadeUpDump,
+                         testing::Values(Sample{"cuda_13_2.dot", 2, 1},
+                                         Sample{"reused_addresses.dot", 11, 10},
+                                         Sample{"grandchild.dot", 6, 2}));
 
 v1::Snapshot EveryKind(const std::string& flavour) {
   return Imported(DumpText(DataPath("dot/every_kind." + flavour + ".dot")));
