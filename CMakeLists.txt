@@ -8,7 +8,6 @@ option(GPUGRAPH_CUDA "Build the cuda device if the CUDA toolkit is found" ON)
 option(GPUGRAPH_FUZZERS "Build gpugraph-fuzz, as the preset asan does" OFF)
 option(GPUGRAPH_WERROR "Treat warnings as errors" OFF)
 option(GPUGRAPH_UNITY "Compile each folder as one unit, for a quick first build" OFF)
-option(GPUGRAPH_PCH "Precompile the headers of the API and of libraries" OFF)
 set(GPUGRAPH_CUDA_ARCH all-major CACHE STRING "The GPUs to compile for, as nvcc's -arch takes them")
 
 set(CMAKE_CXX_STANDARD 20)

@@ -6,9 +6,6 @@ add_custom_target(gpugraph_lintable)
 
 # gpugraph_precompile(NAME header...) makes gpugraph_NAME_pch, for other targets to reuse.
 function(gpugraph_precompile name)
-  if(NOT GPUGRAPH_PCH)
-    return()
-  endif()
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/pch.cc CONTENT "")
   add_library(gpugraph_${name}_pch OBJECT ${PROJECT_BINARY_DIR}/pch.cc)
   target_link_libraries(gpugraph_${name}_pch PRIVATE gpugraph_enums)
@@ -19,9 +16,10 @@ function(gpugraph_precompile name)
   add_dependencies(gpugraph_lintable gpugraph_${name}_pch)
 endfunction()
 
-# A folder chooses one by setting `gpugraph_pch` to its NAME, for itself and those below it.
+# A folder chooses one by setting `gpugraph_pch` to its NAME, for itself and those below it. The
+# libraries of the C++ client use none, as other projects build them without.
 function(gpugraph_reuse_precompiled target)
-  if(GPUGRAPH_PCH AND gpugraph_pch)
+  if(gpugraph_pch)
     target_compile_options(${target} PRIVATE -fPIC -pthread)
     target_compile_definitions(${target} PRIVATE GTEST_HAS_PTHREAD=1)
     target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/proto/generated)
@@ -41,7 +39,7 @@ set(gpugraph_rpc_headers ${gpugraph_core_headers} <grpcpp/grpcpp.h>
   <gpugraph/v1/archive_service.grpc.pb.h> <gpugraph/v1/device_service.grpc.pb.h>
   <gpugraph/v1/diagnostic_service.grpc.pb.h> <gpugraph/v1/graph_service.grpc.pb.h>)
 
-# CMake's own unity files hold absolute paths, which keeps ccache from serving a second checkout.
+# With GPUGRAPH_UNITY the result is one file, unity.cc, which is also what clang-tidy reads.
 function(gpugraph_folder_sources result)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.cc)
   file(GLOB_RECURSE others RELATIVE ${PROJECT_SOURCE_DIR} */CMakeLists.txt)

@@ -26,11 +26,9 @@ add_library(gpugraph_messages STATIC ${messages})
 add_dependencies(gpugraph_messages gpugraph_generated)
 target_include_directories(gpugraph_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
 target_link_libraries(gpugraph_messages PUBLIC protobuf::libprotobuf)
-if(GPUGRAPH_PCH)
-  target_precompile_headers(gpugraph_messages PRIVATE <google/protobuf/duration.pb.h>
-    <google/protobuf/generated_message_reflection.h> <google/protobuf/map_field_inl.h>
-    <google/protobuf/wire_format.h>)
-endif()
+target_precompile_headers(gpugraph_messages PRIVATE <google/protobuf/duration.pb.h>
+  <google/protobuf/generated_message_reflection.h> <google/protobuf/map_field_inl.h>
+  <google/protobuf/wire_format.h>)
 
 add_library(gpugraph_stubs STATIC ${stubs})
 target_link_libraries(gpugraph_stubs PUBLIC gpugraph_messages gRPC::grpc++)

@@ -3,6 +3,7 @@ find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
 gpugraph_precompile(test ${gpugraph_rpc_headers} <gmock/gmock.h> <gtest/gtest.h>)
+target_compile_options(gpugraph_test_pch PRIVATE -O0)
 set(gpugraph_pch test)
 
 # All tests in one program, which takes a fifth of the room in a bundle.

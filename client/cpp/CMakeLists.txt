@@ -1,2 +1,2 @@
-set(gpugraph_pch rpc)
+unset(gpugraph_pch)
 gpugraph_library(client PUBLIC gpugraph_remote)

@@ -1,2 +1,2 @@
-set(gpugraph_pch rpc)
+unset(gpugraph_pch)
 gpugraph_library(remote PUBLIC gpugraph_base gpugraph_stubs PRIVATE gpugraph_selection)

@@ -1,1 +1,2 @@
+unset(gpugraph_pch)
 gpugraph_library(selection PUBLIC gpugraph_base)

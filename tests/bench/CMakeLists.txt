@@ -1,3 +1,4 @@
+set(gpugraph_pch rpc)
 find_package(nlohmann_json CONFIG REQUIRED)
 gpugraph_program(gpugraph-bench gpugraph_client gpugraph_test_support nlohmann_json::nlohmann_json)
 add_dependencies(gpugraph-bench gpugraph gpugraphd)

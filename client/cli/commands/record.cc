@@ -32,7 +32,7 @@ std::string ClosingReport(const recorder::Recorded& recorded, const v1::CheckRep
                             : "The program made no CUDA graph.",
                         "\n\n", findings);
   }
-  const std::string text =
+  std::string text =
       absl::StrCat(warnings, "gpugraph: Recorded ", Count(recording.graphs().size(), "graph"),
                    recorded.file_is_whole ? " in " + Printable(path) : "", ".\n\n",
                    RecordingText(recording), "\n",

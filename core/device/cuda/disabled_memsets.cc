@@ -26,6 +26,7 @@ absl::Status DisabledMemsets::Prepare(const native::Node& node) {
 
 const native::Node& DisabledMemsets::ForDriver(const native::Node& node) const {
   const native::Memset* set = AsDisabledMemset(node);
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the driver reads it within the call.
   return set == nullptr ? node : stand_ins_.at(set->element_size);
 }
 

@@ -94,7 +94,7 @@ void EveryReader::ExpectOfCommands(const std::string& graph) const {
   EXPECT_EQ(Cli({"show", graph, Server(), "--save", saved}).status, 0) << graph;
   for (const std::string& checked : {graph, saved}) {
     const Outcome check = Cli({"check", checked, Server(), "--json"});
-    Expect("check " + checked + " of " + graph, check.Json());
+    Expect(absl::StrCat("check ", checked, " of ", graph), check.Json());
     EXPECT_EQ(check.status, status_) << checked << " of " << graph;
   }
   Expect("draw " + graph, Cli({"draw", graph, Server(), "--format=dot", "--json"}).Json());

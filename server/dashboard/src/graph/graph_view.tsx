@@ -48,7 +48,10 @@ export function GraphView({view, query, entry, problem}: Props) {
   const search = query.search ?? '';
   const matches = useMemo(() => model.search(search), [model, search]);
   const finding = view.report.findings?.[Number(query.finding) - 1];
-  const concerned = useMemo(() => model.named(finding && isOwn(view, finding) ? finding.nodes : []), [model, view, finding]);
+  const concerned = useMemo(
+    () => model.named(finding && isOwn(view, finding) ? finding.nodes : []),
+    [model, view, finding],
+  );
   const lit = useMemo(() => light(finding ? concerned : matches), [finding, concerned, matches]);
   const slowest = useMemo(
     () => model.vertices.filter(({timing}) => timing).sort((a, b) => b.nanos - a.nanos),
