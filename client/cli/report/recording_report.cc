@@ -45,11 +45,15 @@ std::string RecordingText(const Recording& recording) {
          graph.revision > 1 ? Grouped(graph.revision - 1) : "", CountOf(graph, v1::SEVERITY_ERROR),
          CountOf(graph, v1::SEVERITY_WARNING), LocationText(seen.location())});
   }
-  std::string text = TableText(rows);
+  std::string text = recording.graphs().empty() ? "" : TableText(rows);
   if (const size_t more = recording.graphs().size() + 1 - rows.size(); more > 0) {
     absl::StrAppend(&text, "... and ", Grouped(more), " more, which --json lists\n");
   }
   for (const auto& [number, process] : recording.processes()) {
+    if (!process.findings().empty()) {
+      absl::StrAppend(&text, "Process ", process.process_id(), " has ",
+                      Count(process.findings_size(), "finding"), " outside any graph.\n");
+    }
     if (process.instances_made() == 0) continue;
     absl::StrAppend(&text, "Process ", process.process_id(), " made ",
                     Count(process.instances_made(), "instance"), ": at most ",

@@ -154,13 +154,14 @@ void AdviseOn(const Subject& graph, uint32_t scope, const std::vector<NodePair>&
   for (size_t i = 0; i < at_risk.size(); ++i) {
     if (at_risk[i]) kept.push_back(needed.pairs()[i]);
   }
-  AddNote(graph, tied,
-          kept.size() > kMaxNamedPairs
-              ? kLeaveItToInference
-              : absl::StrCat(
-                    "But ", WaitsText(graph, kept, " must still wait for "),
-                    ". Say so in `after` before you remove an edge, or use `edges: inferred`."),
-          findings);
+  AddNote(
+      graph, tied,
+      kept.size() > kMaxNamedPairs
+          ? kLeaveItToInference
+          : absl::StrCat(
+                WaitsText(graph, kept, " must still wait for "),
+                ", though. Say so in `after` before you remove an edge, or use `edges: inferred`."),
+      findings);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ TEST(FalseDependency, SaysWhichOrderMustStay) {
 - {name: b, kernel: {function: iota, args: [y]}, after: [a]}
 - {name: c, kernel: {function: increment, args: [x]}, after: [b]})");
   EXPECT_EQ(Found(graph), Lines{"note false-dependency a b c"});
-  EXPECT_THAT(FirstMessage(graph), testing::HasSubstr("But `c` must still wait for `a`."));
+  EXPECT_THAT(FirstMessage(graph), testing::HasSubstr("`c` must still wait for `a`, though."));
 }
 
 v1::Snapshot UnrelatedChain(uint32_t nodes, v1::Origin origin) {
