@@ -11,7 +11,8 @@ add_executable(gpugraph-tests)
 target_link_libraries(gpugraph-tests PRIVATE gpugraph_test_support GTest::gmock_main)
 gpugraph_link_portably(gpugraph-tests)
 
-# gpugraph_test(NAME target...) makes bin/NAME_test from the folder's files.
+# gpugraph_test(NAME target...) makes bin/NAME_test. Each is a whole area, since every further
+# unit would instantiate the same templates again, for the compiler and for clang-tidy.
 function(gpugraph_test name)
   gpugraph_program(${name}_test gpugraph_test_support GTest::gmock_main ${ARGN})
   target_sources(gpugraph-tests PRIVATE $<TARGET_OBJECTS:${name}_test>)

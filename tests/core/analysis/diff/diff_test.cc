@@ -109,23 +109,23 @@ TEST(Diff, IgnoresTheAddressesOfADump) {
 }
 
 // A dump-like graph as a list of kernels, each with its dependencies by id.
-struct Sketch {
+struct Draft {
   struct Node {
     std::string function;
     std::vector<uint32_t> after;
   };
 
-  static Sketch Random(std::mt19937& random) {
-    Sketch sketch;
+  static Draft Random(std::mt19937& random) {
+    Draft draft;
     const uint32_t functions = 1 + random() % 6;
     for (uint32_t count = 2 + random() % 30, id = 1; id <= count; ++id) {
       Node node{absl::StrCat("f", random() % functions)};
       for (uint32_t back = 1; back < std::min(id, 5U); ++back) {
         if (random() % (2 * back) == 0) node.after.push_back(id - back);
       }
-      sketch.nodes.push_back(node);
+      draft.nodes.push_back(node);
     }
-    return sketch;
+    return draft;
   }
 
   // `order` has the ids in the order in which to declare them.
@@ -158,24 +158,24 @@ std::mt19937 AnyRandom() {
 TEST(Diff, IgnoresTheOrderOfDeclaration) {
   CheckProperty(300, [] {
     std::mt19937 random = AnyRandom();
-    const Sketch sketch = Sketch::Random(random);
-    std::vector<uint32_t> shuffled = sketch.Ids();
+    const Draft draft = Draft::Random(random);
+    std::vector<uint32_t> shuffled = draft.Ids();
     std::ranges::shuffle(shuffled, random);
-    RC_ASSERT(Changes(sketch.Build(sketch.Ids()), sketch.Build(shuffled)).empty());
+    RC_ASSERT(Changes(draft.Build(draft.Ids()), draft.Build(shuffled)).empty());
   });
 }
 
 TEST(Diff, CountsOneInsertedNodeAsOneChangeWithoutNames) {
   CheckProperty(500, [] {
     std::mt19937 random = AnyRandom();
-    Sketch sketch = Sketch::Random(random);
-    std::vector<uint32_t> order = sketch.Ids();
-    const v1::Snapshot before = sketch.Build(order);
+    Draft draft = Draft::Random(random);
+    std::vector<uint32_t> order = draft.Ids();
+    const v1::Snapshot before = draft.Build(order);
     const uint32_t place = random() % order.size();
-    sketch.nodes.push_back({"f0", sketch.nodes[place].after});
-    sketch.nodes[place].after = {static_cast<uint32_t>(sketch.nodes.size())};
-    order.insert(order.begin() + place, sketch.nodes.size());
-    const v1::Snapshot after = sketch.Build(order);
+    draft.nodes.push_back({"f0", draft.nodes[place].after});
+    draft.nodes[place].after = {static_cast<uint32_t>(draft.nodes.size())};
+    order.insert(order.begin() + place, draft.nodes.size());
+    const v1::Snapshot after = draft.Build(order);
     RC_ASSERT(Changes(before, after).size() == 1U);
     RC_ASSERT(Changes(after, before).size() == 1U);
   });

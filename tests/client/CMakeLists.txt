@@ -1,7 +1,7 @@
 find_package(nlohmann_json CONFIG REQUIRED)
-gpugraph_test(cli gpugraph_collector gpugraph_device gpugraph_test_daemon httplib::httplib
+gpugraph_test(client gpugraph_collector gpugraph_device gpugraph_test_daemon httplib::httplib
   nlohmann_json::nlohmann_json)
-add_dependencies(cli_test gpugraph gpugraphd fake_cuda fake_nvml)
+add_dependencies(client_test gpugraph gpugraphd fake_cuda fake_nvml)
 
 # The Python package, as one more reader of findings.
 set(package ${PROJECT_BINARY_DIR}/share/python/gpugraph)
@@ -12,4 +12,4 @@ add_custom_command(OUTPUT ${package}/schema.binpb DEPENDS ${modules} ${protos}
   COMMAND ${CMAKE_COMMAND} -E copy ${modules} ${package}
   COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR}/proto --include_imports
     --descriptor_set_out=${package}/schema.binpb ${protos} gpugraph/internal/rpc_status.proto)
-target_sources(cli_test PRIVATE ${package}/schema.binpb)
+target_sources(client_test PRIVATE ${package}/schema.binpb)

@@ -1,2 +1,0 @@
-gpugraph_test(client gpugraph_test_daemon)
-add_dependencies(client_test gpugraphd)

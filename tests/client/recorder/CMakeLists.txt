@@ -1,1 +1,0 @@
-gpugraph_test(recorder gpugraph_collector gpugraph_test_daemon)

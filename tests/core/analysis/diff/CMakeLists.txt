@@ -1,1 +1,0 @@
-gpugraph_test(diff gpugraph_diff gpugraph_dot_dump gpugraph_graph_file)

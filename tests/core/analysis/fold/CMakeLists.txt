@@ -1,1 +1,0 @@
-gpugraph_test(fold gpugraph_fold gpugraph_dot_dump)

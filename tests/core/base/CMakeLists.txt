@@ -1,1 +1,0 @@
-gpugraph_test(base gpugraph_base)

@@ -1,5 +1,0 @@
-gpugraph_test(device gpugraph_cpu_device gpugraph_diff gpugraph_selection)
-if(GPUGRAPH_HAS_CUDA)
-  target_link_libraries(device_test PRIVATE gpugraph_cuda_device)
-  target_compile_definitions(device_test PRIVATE GPUGRAPH_HAS_CUDA)
-endif()

@@ -1,1 +1,0 @@
-gpugraph_test(dot_dump gpugraph_dot_dump gpugraph_model)

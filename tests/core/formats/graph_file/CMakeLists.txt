@@ -1,1 +1,0 @@
-gpugraph_test(graph_file gpugraph_graph_file)

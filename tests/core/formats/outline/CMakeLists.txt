@@ -1,1 +1,0 @@
-gpugraph_test(outline gpugraph_outline gpugraph_dot_dump gpugraph_graph_file gpugraph_snapshot)

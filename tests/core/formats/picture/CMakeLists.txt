@@ -1,1 +1,0 @@
-gpugraph_test(picture gpugraph_picture gpugraph_checks gpugraph_dot_dump gpugraph_graph_file)

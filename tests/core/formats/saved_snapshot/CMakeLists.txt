@@ -1,3 +1,0 @@
-gpugraph_test(saved_snapshot gpugraph_saved_snapshot gpugraph_checks gpugraph_diff
-  gpugraph_dot_dump gpugraph_graph_file gpugraph_outline gpugraph_picture gpugraph_profile
-  gpugraph_snapshot gpugraph_trace)

@@ -1,1 +1,0 @@
-gpugraph_test(plan gpugraph_plan)

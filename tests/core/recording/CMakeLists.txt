@@ -1,1 +1,0 @@
-gpugraph_test(recording gpugraph_checks gpugraph_ledger gpugraph_recording)

@@ -1,1 +1,0 @@
-gpugraph_test(snapshot gpugraph_snapshot)

@@ -1,5 +1,0 @@
-gpugraph_test(safeguards gpugraph_health gpugraph_test_daemon)
-add_dependencies(safeguards_test fake_cuda fake_nvml)
-if(GPUGRAPH_HAS_CUDA)
-  target_compile_definitions(safeguards_test PRIVATE GPUGRAPH_HAS_CUDA)
-endif()
