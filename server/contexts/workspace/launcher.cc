@@ -7,7 +7,6 @@
 #include "core/base/duration.h"
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
-#include "core/base/spin.h"
 #include "core/base/text.h"
 #include "server/contexts/workspace/fault_message.h"
 #include "server/records/fault_finding.h"
@@ -73,8 +72,6 @@ absl::Status Launcher::Start(const v1::Launch& launch, v1::LaunchResult& result)
 }
 
 absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result) {
-  const auto expected = absl::ToChronoMicroseconds(Expected(launch));
-  if (expected < kLongestSpin) worker_.Spin(expected * 3 / 2);
   internal::WorkerReply reply;
   const absl::Status status = Receive(reply);
   if (status.ok()) {

@@ -23,8 +23,6 @@ class WorkerLink {
   // The halves of Call.
   absl::Status Send(const internal::WorkerRequest& request);
   absl::Status Await(internal::WorkerReply& reply);
-  // Stays awake until the reply comes, for at most `time`.
-  void Spin(std::chrono::microseconds time) const { process_.channel().Spin(time); }
   // Past the deadline it returns DEADLINE_EXCEEDED, and its caller must end the context.
   absl::Status Receive(SteadyClock::time_point deadline, internal::WorkerReply& reply);
 
