@@ -64,46 +64,73 @@ std::map<uint32_t, std::vector<NodePair>> FindFalseEdges(Subject& graph) {
 // edge which no note offers to remove.
 class NeededOrders {
  public:
-  NeededOrders(const Subject& graph, uint32_t scope) : structure_(graph.structure()) {
-    const std::vector<uint32_t> order = structure_.Order(scope);
-    upstream_.resize(order.size());
-    std::vector<Siblings> needed(order.size());
-    for (size_t rank = 0; rank < order.size(); ++rank) {
-      const uint32_t node = order[rank];
+  NeededOrders(const Subject& graph, uint32_t scope)
+      : structure_(graph.structure()),
+        order_(structure_.Order(scope)),
+        no_later_(order_.size()),
+        needs_(order_.size()),
+        needed_later_(order_.size()) {
+    std::vector<Siblings> implied(order_.size());
+    for (size_t rank = 0; rank < order_.size(); ++rank) {
+      const uint32_t node = order_[rank];
       Siblings indirect;
       for (const uint32_t edge : structure_.EdgesInto(node)) {
-        indirect |= upstream_[Bit(structure_.From(edge))];
-        upstream_[Bit(node)].set(Bit(structure_.From(edge)));
+        const uint32_t from = Bit(structure_.From(edge));
+        indirect |= Siblings(no_later_[from]).reset(from);
+        no_later_[Bit(node)] |= no_later_[from];
       }
-      upstream_[Bit(node)] |= indirect;
+      no_later_[Bit(node)].set(Bit(node));
       for (size_t before = rank; before-- > 0;) {
-        const uint32_t earlier = order[before];
-        if (!upstream_[Bit(node)][Bit(earlier)] || needed[Bit(node)][Bit(earlier)] ||
-            Independent(graph.node(earlier), graph.node(node))) {
+        const uint32_t earlier = Bit(order_[before]);
+        if (!no_later_[Bit(node)][earlier] || implied[Bit(node)][earlier] ||
+            Independent(graph.node(order_[before]), graph.node(node))) {
           continue;
         }
-        (needed[Bit(node)] |= needed[Bit(earlier)]).set(Bit(earlier));
-        if (indirect[Bit(earlier)]) pairs_.emplace_back(earlier, node);
+        (implied[Bit(node)] |= implied[earlier]).set(earlier);
+        needs_[Bit(node)][earlier] = indirect[earlier];
+      }
+    }
+    for (size_t rank = order_.size(); rank-- > 0;) {
+      const Siblings& later = needed_later_[Bit(order_[rank])] |= needs_[Bit(order_[rank])];
+      for (const uint32_t edge : structure_.EdgesInto(order_[rank])) {
+        needed_later_[Bit(structure_.From(edge))] |= later;
       }
     }
   }
 
-  const std::vector<NodePair>& pairs() const { return pairs_; }
+  bool AnyPassesThrough(NodePair edge) const {
+    return (no_later_[Bit(edge.first)] & needed_later_[Bit(edge.second)]).any();
+  }
 
-  // Whether a path between the nodes of `pair` takes `edge`.
-  bool PassesThrough(NodePair pair, NodePair edge) const {
-    return NoLater(pair.first, edge.first) && NoLater(edge.second, pair.second);
+  // The pairs that have a path through one of `edges`.
+  std::vector<NodePair> PassingThrough(const std::vector<NodePair>& edges) const {
+    std::vector<Siblings> across(order_.size());
+    for (const auto& [from, to] : edges) across[Bit(to)] |= no_later_[Bit(from)];
+    std::vector<NodePair> pairs;
+    for (const uint32_t node : order_) {
+      for (const uint32_t edge : structure_.EdgesInto(node)) {
+        across[Bit(node)] |= across[Bit(structure_.From(edge))];
+      }
+      const Siblings at_risk = across[Bit(node)] & needs_[Bit(node)];
+      for (const uint32_t earlier : order_) {
+        if (at_risk[Bit(earlier)]) pairs.emplace_back(earlier, node);
+      }
+    }
+    return pairs;
   }
 
  private:
   using Siblings = std::bitset<kMaxAdvisedNodes>;
 
   uint32_t Bit(uint32_t node) const { return structure_.SiblingIndex(node); }
-  bool NoLater(uint32_t a, uint32_t b) const { return a == b || upstream_[Bit(b)][Bit(a)]; }
 
   const Structure& structure_;
-  std::vector<Siblings> upstream_;
-  std::vector<NodePair> pairs_;
+  const std::vector<uint32_t> order_;
+  // For each sibling: itself and all that it waits for; the first of each pair that it ends; and
+  // those of the pairs that it, or one that waits for it, ends.
+  std::vector<Siblings> no_later_;
+  std::vector<Siblings> needs_;
+  std::vector<Siblings> needed_later_;
 };
 
 // "`b` VERB `a`, `c` VERB `b`"
@@ -133,48 +160,42 @@ void AddNote(const Subject& graph, const std::vector<NodePair>& edges, const std
   });
 }
 
-constexpr char kLeaveItToInference[] =
-    "Other nodes may be ordered through them, so replace the edges all at once, with `edges: "
-    "inferred`.";
+constexpr char kKeepWhatMatters[] =
+    "Other nodes may be ordered through such an edge, so put each order that matters into `after` "
+    "before "
+    "you remove it.";
 
 void AdviseOn(const Subject& graph, uint32_t scope, const std::vector<NodePair>& edges,
               Findings& findings) {
   const NeededOrders needed(graph, scope);
   std::vector<NodePair> tied;
-  std::vector<bool> at_risk(needed.pairs().size());
   for (const NodePair& edge : edges) {
-    bool carries = false;
-    for (size_t i = 0; i < at_risk.size(); ++i) {
-      if (needed.PassesThrough(needed.pairs()[i], edge)) at_risk[i] = carries = true;
-    }
-    carries ? tied.push_back(edge) : AddNote(graph, {edge}, "Remove the edge.", findings);
+    needed.AnyPassesThrough(edge) ? tied.push_back(edge)
+                                  : AddNote(graph, {edge}, "Remove the edge.", findings);
   }
   if (tied.empty()) return;
-  std::vector<NodePair> kept;
-  for (size_t i = 0; i < at_risk.size(); ++i) {
-    if (at_risk[i]) kept.push_back(needed.pairs()[i]);
-  }
-  AddNote(
-      graph, tied,
-      kept.size() > kMaxNamedPairs
-          ? kLeaveItToInference
-          : absl::StrCat(
-                WaitsText(graph, kept, " must still wait for "),
-                ", though. Say so in `after` before you remove an edge, or use `edges: inferred`."),
-      findings);
+  const std::vector<NodePair> kept = needed.PassingThrough(tied);
+  AddNote(graph, tied,
+          kept.size() > kMaxNamedPairs
+              ? kKeepWhatMatters
+              : WaitsText(graph, kept, " must still wait for ") +
+                    ", though. Say so in `after` before you remove an edge.",
+          findings);
 }
 
 }  // namespace
 
 void FalseDependency(Subject& graph, Findings& findings) {
+  // A programmatic edge orders less than the edges that it would seem to stand in for.
+  const bool partial_orders = std::ranges::any_of(graph.snapshot().edges(), HasData);
   size_t count = 0;
   size_t nodes_left = kMaxAdvisedNodesInAll;
   for (const auto& [scope, edges] : FindFalseEdges(graph)) {
     count += edges.size();
     if (!graph.authored()) continue;
     const size_t siblings = graph.structure().scopes()[scope].nodes.size();
-    if (siblings > std::min(nodes_left, kMaxAdvisedNodes)) {
-      AddNote(graph, edges, kLeaveItToInference, findings);
+    if (partial_orders || siblings > std::min(nodes_left, kMaxAdvisedNodes)) {
+      AddNote(graph, edges, kKeepWhatMatters, findings);
       continue;
     }
     nodes_left -= siblings;

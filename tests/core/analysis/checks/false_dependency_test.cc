@@ -18,6 +18,16 @@ TEST(FalseDependency, SaysWhichOrderMustStay) {
   EXPECT_THAT(FirstMessage(graph), testing::HasSubstr("`c` must still wait for `a`, though."));
 }
 
+TEST(FalseDependency, DoesNotTrustAProgrammaticEdgeToKeepAnOrder) {
+  const v1::Snapshot graph = PlanExplicit(R"(
+- {name: a, kernel: {function: iota, args: [x]}}
+- {name: b, kernel: {function: iota, args: [y]}, after: [a]}
+- {name: c, kernel: {function: add, args: [x, x, z]}, after: [{node: a, port: programmatic}]}
+- {name: d, kernel: {function: add, args: [x, y, z]}, after: [b, c]})");
+  EXPECT_THAT(RunChecks(graph).DebugString(), testing::HasSubstr("put each order that matters"));
+  EXPECT_THAT(RunChecks(graph).DebugString(), testing::Not(testing::HasSubstr("Remove the edge")));
+}
+
 v1::Snapshot UnrelatedChain(uint32_t nodes, v1::Origin origin) {
   v1::Snapshot graph;
   graph.mutable_info()->set_origin(origin);
@@ -34,11 +44,11 @@ TEST(FalseDependency, IsOneLineForACapturedGraph) {
   EXPECT_THAT(FirstMessage(graph), testing::StartsWith("755 of 755 edges join"));
 }
 
-TEST(FalseDependency, LeavesALongListToInference) {
+TEST(FalseDependency, DoesNotListManyOrders) {
   for (const uint32_t nodes : {20, 5000}) {
     const v1::Snapshot graph = UnrelatedChain(nodes, v1::ORIGIN_PLANNED);
     EXPECT_EQ(Found(graph).size(), 1);
-    EXPECT_THAT(FirstMessage(graph), testing::EndsWith("all at once, with `edges: inferred`."));
+    EXPECT_THAT(FirstMessage(graph), testing::HasSubstr("put each order that matters"));
   }
 }
 
@@ -70,7 +80,8 @@ TEST(FalseDependency, FollowingAnyOfTheNotesMakesNoRace) {
     for (const v1::Edge& edge : graph.edges()) edges.emplace(edge.from_id(), edge.to_id());
     for (const v1::CheckReport report = RunChecks(graph);
          const v1::Finding& note : report.findings()) {
-      if (random() % 4 == 0 || absl::StrContains(note.message(), "all at once")) continue;
+      if (random() % 4 == 0 || absl::StrContains(note.message(), "each order that matters"))
+        continue;
       // Redundant edges come first, so one that must stay is put back.
       for (const auto& edge : PairsIn(note.message(), "(?:already )?waits for"))
         removed += edges.erase(edge);
