@@ -97,6 +97,7 @@ void Ledger::On(const Launched& launched) {
   if (instance == nullptr) return;
   RecordedGraph& graph = instance->graph;
   ++graph.launches;
+  graph.changes_at_launch = graph.changes;
   instance->being_set = false;
   if (launched.site != 0) instance->launch_site = launched.site;
   if (std::exchange(instance->checked_at, memory_.changes()) != memory_.changes()) {

@@ -19,6 +19,8 @@ constexpr uint32_t kMaxExplainedRefusals = 8;
 
 void Ledger::Revise(Instance& instance, bool single_node) {
   if (!std::exchange(instance.being_set, single_node)) ++instance.graph.revision;
+  instance.publisher.BeforeChange(instance.graph);
+  ++instance.graph.changes;
   instance.checked_at.reset();
   instance.graph.measured = false;
 }

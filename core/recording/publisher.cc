@@ -38,7 +38,11 @@ bool Pace::Due(absl::Time now) {
 }
 
 bool Publisher::Keeps(const RecordedGraph& graph) const {
-  return graph.revision != seen_revision_ && graph.revision <= kKeptRevisions;
+  return graph.changes != seen_changes_ && graph.revision <= kKeptRevisions;
+}
+
+void Publisher::BeforeChange(const RecordedGraph& graph) {
+  written_ran_ |= std::exchange(as_written_, false) && graph.changes_at_launch == graph.changes;
 }
 
 v1::Observations Publisher::Observe(const RecordedGraph& graph) const {
@@ -65,23 +69,33 @@ v1::Observations Publisher::Observe(const RecordedGraph& graph) const {
 void Publisher::WriteSnapshot(RecordedGraph& graph, absl::Time now) {
   const bool timings = std::exchange(graph.has_timings, false);
   const bool news = std::exchange(graph.has_news, false) || timings;
-  seen_revision_ = graph.revision;
+  seen_changes_ = graph.changes;
   v1::RecordingLine line;
   v1::Snapshot& snapshot = *line.mutable_snapshot() = ToSnapshot(graph, places_);
   const size_t hash = std::hash<std::string>()(snapshot.SerializeAsString());
-  if (std::exchange(written_hash_, hash) == hash && !news) return;
+  if (hash == written_hash_ && !news) {
+    as_written_ = true;
+    return;
+  }
+  if (snapshots_written_ > 0) {
+    line.set_previous_ran(written_ran_ ||
+                          (as_written_ && graph.changes_at_launch == graph.changes));
+  }
   snapshot.mutable_info()->set_revision(graph.revision);
   *snapshot.mutable_info()->mutable_create_time() = ToProto(now);
   *snapshot.mutable_observations() = Observe(graph);
   if (!graph.timeline.launches().empty()) *line.mutable_timeline() = graph.timeline;
   line.set_graph(graph.name);
   if (!outlet_.Write(std::move(line))) return;
+  written_hash_ = hash;
+  as_written_ = true;
+  written_ran_ = false;
   written_launches_ = graph.launches;
   ++snapshots_written_;
 }
 
 void Publisher::Publish(RecordedGraph& graph, absl::Time now, bool all) {
-  const bool revised = graph.revision != seen_revision_ || graph.has_timings;
+  const bool revised = graph.changes != seen_changes_ || graph.has_timings;
   const bool changed = revised || graph.launches != written_launches_;
   const bool due = changed && (all || pace_.Due(now));
   if (graph.has_news || (revised && due)) WriteSnapshot(graph, now);

@@ -40,6 +40,7 @@ class Publisher {
 
   // Whether the graph's present revision is one of the first few, each of which is written.
   bool Keeps(const RecordedGraph& graph) const;
+  void BeforeChange(const RecordedGraph& graph);
   // With `all`, nothing is put off.
   void Publish(RecordedGraph& graph, absl::Time now, bool all);
 
@@ -52,7 +53,10 @@ class Publisher {
   Places& places_;
   Outlet& outlet_;
   Pace pace_;
-  uint64_t seen_revision_ = 0;
+  uint64_t seen_changes_ = 0;
+  // Whether the graph is as its last snapshot has it, and whether it has been launched so.
+  bool as_written_ = false;
+  bool written_ran_ = false;
   uint64_t written_launches_ = 0;
   uint64_t snapshots_written_ = 0;
   size_t written_hash_ = 0;

@@ -30,6 +30,19 @@ void MigrateFaultWarning(v1::RecordedProcess& process) {
   warnings.erase(fault);
 }
 
+// What `graph` has been seen to do, of all that its snapshots have shown before `next`.
+v1::CheckReport Lasting(const Recording::Graph& graph, const v1::RecordingLine& next) {
+  if (next.has_previous_ran()) return next.previous_ran() ? graph.seen.report() : graph.earlier;
+  // Version 0.1 wrote launch counts late, so that a race or a hang may be the only sign of one.
+  v1::CheckReport report = graph.seen.report();
+  const auto unproven = [&](const v1::Finding& finding) {
+    return graph.seen.launch_count() == 0 && finding.code() != "race" && finding.code() != "hang";
+  };
+  auto& findings = *report.mutable_findings();
+  findings.erase(std::remove_if(findings.begin(), findings.end(), unproven), findings.end());
+  return report;
+}
+
 v1::SavedSnapshot Carrying(v1::SavedSnapshot saved, const v1::CheckReport& report) {
   MergeReport(report, *saved.mutable_snapshot()->mutable_observations()->mutable_report());
   return saved;
@@ -73,7 +86,7 @@ absl::StatusOr<bool> Recording::AddSnapshot(v1::RecordingLine line, Take take) {
   const Graph& before = known == nullptr ? none : *known;
   v1::CheckReport report = RunChecks(snapshot);
   v1::CheckReport earlier =
-      EarlierFindings(before.seen.report(),
+      EarlierFindings(Lasting(before, line),
                       before.revision == snapshot.info().revision() ? 0 : before.revision, report);
   MergeReport(earlier, report);
   SortBySeverity(report);

@@ -61,7 +61,11 @@ struct RecordedGraph {
   SiteId site = 0;
   bool capture_failed = false;
   uint64_t revision = 1;
+  // Every update counts, even those that share a revision.
+  uint64_t changes = 1;
   uint64_t launches = 0;
+  // What `changes` was at its last launch.
+  uint64_t changes_at_launch = 0;
   std::vector<RecordedNode> nodes;
   std::vector<ConditionDefault> defaults;
   // Whether its present revision has been measured.

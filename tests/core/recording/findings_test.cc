@@ -36,6 +36,41 @@ TEST(RecordedFindings, AGraphHasItsOwnAndItsProcesssAndTheRecordingHasAll) {
   EXPECT_THAT(Owners(recording, ""), ElementsAre("race graph2@1", "race graph3@1", "fault @0"));
 }
 
+// Two unordered copies, which race while they have one destination.
+struct TwoCopies : Replay {
+  TwoCopies(uint64_t first, uint64_t second) {
+    Allocate(kX, 1);
+    BeginCapture();
+    for (const uint64_t to : {first, second}) Add(CopyOf(kX, kX + to), /*branch=*/true);
+    EndCapture();
+    Instantiate();
+  }
+  void Aim(size_t node, uint64_t to) {
+    Send(NodeUpdated{kInstance, graph.nodes[node].handle, false, {CopyOf(kX, kX + to)}});
+  }
+};
+
+TEST(RecordedFindings, APlaceholderCountsOnlyIfItWasLaunched) {
+  for (const bool launched : {false, true}) {
+    TwoCopies program(512, 512);
+    if (launched) program.Launch();
+    program.Aim(1, 1024);
+    program.Launch();
+    EXPECT_EQ(program.Found().size(), launched ? 1 : 0);
+  }
+}
+
+TEST(RecordedFindings, AGraphThatIsWrittenHalfWayThroughASwapHasNoRace) {
+  TwoCopies program(512, 1024);
+  for (uint64_t step = 0; step < 12; ++step) {
+    program.Launch();
+    program.Aim(0, step % 2 == 0 ? 1024 : 512);
+    program.Pass(absl::Seconds(1));
+    program.Aim(1, step % 2 == 0 ? 512 : 1024);
+  }
+  EXPECT_THAT(program.Found(), IsEmpty());
+}
+
 TEST(RecordedFindings, AStalePointerGivesEachPlaceItsRole) {
   Replay program;
   program.Allocate(kX, 1);

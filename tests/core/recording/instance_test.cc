@@ -45,6 +45,7 @@ std::vector<std::string> FoundAfterMeasuring(const std::vector<TouchedRun>& a,
   }
   program.EndCapture();
   program.Instantiate();
+  program.Launch();
   program.Send(measured);
   // A later revision is not measured, and must not hide the race.
   program.Send(Updated{kInstance, program.graph});

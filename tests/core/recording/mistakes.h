@@ -26,6 +26,7 @@ inline void MakeRacingGraph(Replay& program, Handle instance = kInstance) {
   }
   program.EndCapture();
   program.Instantiate(kNoMark, instance);
+  program.Send(Launched{instance});
   program.Send(measured);
   program.Send(Updated{instance, program.graph});
 }
