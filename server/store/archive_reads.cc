@@ -1,8 +1,8 @@
 // Listing the archive, and loading its entries.
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/findings/fault_finding.h"
 #include "core/snapshot/summary.h"
-#include "server/records/fault_finding.h"
 #include "server/store/archive.h"
 
 namespace gpugraph::store {
@@ -55,17 +55,10 @@ absl::StatusOr<std::shared_ptr<GraphRecord>> Archive::Load(absl::string_view nam
         absl::StrCat(Quote(entry->name()),
                      " was damaged on the daemon's disk. Delete it, or restore a backup."));
   }
+  CopyFaultInto(*entry, entry->archived().fault(), *saved->mutable_snapshot());
   auto record = std::make_shared<GraphRecord>(*entry);
   record->Publish(std::make_shared<PackedSnapshot>(saved->snapshot().SerializeAsString()),
                   Summarize(saved->snapshot()));
-  // Version 0.1 kept the fault in the entry alone.
-  const v1::Archived& archived = entry->archived();
-  if (archived.has_fault() && archived.fault().graph() == archived.source() &&
-      !saved->snapshot().has_observations()) {
-    record->Observe([&](const PackedSnapshot& snapshot, v1::CheckReport& report) {
-      *report.add_findings() = FaultFinding(entry->context_state(), archived.fault(), snapshot);
-    });
-  }
   if (saved->has_timeline()) {
     record->PublishTimeline(std::make_shared<v1::Timeline>(saved->timeline()));
   }

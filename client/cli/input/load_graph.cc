@@ -8,7 +8,9 @@
 #include "client/cli/report/recording_report.h"
 #include "client/cpp/diagnostics.h"
 #include "core/base/file.h"
+#include "core/base/resource_name.h"
 #include "core/base/text.h"
+#include "core/findings/fault_finding.h"
 #include "core/findings/report.h"
 #include "core/formats/dot_dump/dot_dump.h"
 #include "core/formats/recording/recording_file.h"
@@ -58,6 +60,14 @@ absl::StatusOr<LoadedGraph> LoadFromServer(const std::string& name, Servers& ser
   LoadedGraph graph{.resource_name = entry.name(),
                     .live = entry.context_state() == v1::CONTEXT_STATE_READY};
   GG_ASSIGN_OR_RETURN(graph.snapshot, client.Snapshot(graph.resource_name));
+  if (graph.live || graph.snapshot.has_observations()) return graph;
+  v1::Fault fault = entry.archived().fault();
+  if (!entry.has_archived()) {
+    GG_ASSIGN_OR_RETURN(const ResourceName parts, ParseChildName(entry.name(), kGraphs));
+    GG_ASSIGN_OR_RETURN(const v1::Context context, client.GetContext(std::string(parts.context)));
+    fault = context.fault();
+  }
+  CopyFaultInto(entry, fault, graph.snapshot);
   return graph;
 }
 

@@ -8,8 +8,8 @@
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
+#include "core/findings/fault_finding.h"
 #include "server/contexts/workspace/fault_message.h"
-#include "server/records/fault_finding.h"
 
 namespace gpugraph {
 namespace {
@@ -173,7 +173,9 @@ absl::Status Launcher::EndContext(const absl::Status& failure, v1::Fault fault) 
   fault.set_message(message);
   const v1::ContextState state = faulted ? v1::CONTEXT_STATE_FAULTED : v1::CONTEXT_STATE_TIMED_OUT;
   running_->record->Observe([&](const PackedSnapshot& snapshot, v1::CheckReport& report) {
-    *report.add_findings() = FaultFinding(state, fault, snapshot);
+    const auto node = fault.node().empty() ? std::nullopt : snapshot.FindNode(fault.node());
+    *report.add_findings() =
+        FaultFinding(state, fault, node.value_or(v1::SnapshotNode()).location());
   });
   record_.End(state, message, std::move(fault)).IgnoreError();
   return status;
