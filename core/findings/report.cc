@@ -63,4 +63,8 @@ const std::string& GraphNameOf(const v1::Snapshot& snapshot) {
   return recorded.empty() ? snapshot.info().name() : recorded;
 }
 
+bool IsOfGraph(const v1::Finding& finding, const v1::Snapshot& snapshot) {
+  return finding.process_id() == 0 || finding.graph() == GraphNameOf(snapshot);
+}
+
 }  // namespace gpugraph

@@ -40,4 +40,7 @@ const v1::Finding* FindFaultOrHang(const v1::CheckReport& report);
 // What the `graph` of a snapshot's own findings is.
 const std::string& GraphNameOf(const v1::Snapshot& snapshot);
 
+// False for one of a process, or of another graph of the snapshot's recording.
+bool IsOfGraph(const v1::Finding& finding, const v1::Snapshot& snapshot);
+
 }  // namespace gpugraph

@@ -79,14 +79,6 @@ std::string TotalsText(const v1::CheckReport& report) {
   return text;
 }
 
-// "graph2@1", "process 77", or nothing if it is not from a recording.
-std::string OwnerText(const v1::Finding& finding) {
-  if (finding.process_id() == 0) return "";
-  if (finding.graph().empty()) return absl::StrCat("process ", finding.process_id());
-  return finding.revision() == 0 ? finding.graph()
-                                 : absl::StrCat(finding.graph(), "@", finding.revision());
-}
-
 using Alike = std::vector<const v1::Finding*>;
 
 // Without a line to go by, findings are alike only if they say the same.
@@ -123,12 +115,16 @@ std::string OthersText(const Alike& alike) {
     if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
   }
   if (names.size() > kMaxNamedOthers) names.back() = "...";
+  const auto milder = std::ranges::count_if(
+      alike, [&](const v1::Finding* one) { return one->severity() != alike.front()->severity(); });
   return absl::StrCat(Grouped(alike.size() - 1), " more like it",
                       names.empty() ? ""
                       : spread      ? " (in "
                                     : " (at ",
-                      absl::StrJoin(names, ", "), names.empty() ? "" : ")",
-                      ", which --json lists.");
+                      absl::StrJoin(names, ", "), names.empty() ? "" : ")", ", which --json lists.",
+                      milder == 0 ? ""
+                                  : absl::StrCat(" Of those, ", Grouped(milder),
+                                                 milder == 1 ? " is" : " are", " milder."));
 }
 
 std::string AlikeText(const Alike& alike) {
@@ -144,6 +140,13 @@ std::string AlikeText(const Alike& alike) {
 }
 
 }  // namespace
+
+std::string OwnerText(const v1::Finding& finding) {
+  if (finding.process_id() == 0) return "";
+  if (finding.graph().empty()) return absl::StrCat("process ", finding.process_id());
+  return finding.revision() == 0 ? finding.graph()
+                                 : absl::StrCat(finding.graph(), "@", finding.revision());
+}
 
 std::string FindingText(const v1::Finding& finding) { return AlikeText({&finding}); }
 

@@ -8,6 +8,9 @@
 
 namespace gpugraph {
 
+// "graph2@1", "process 77", or nothing if it is not from a recording.
+std::string OwnerText(const v1::Finding& finding);
+
 // A heading of severity, code and place, then the message, indented. It ends in a line break.
 std::string FindingText(const v1::Finding& finding);
 

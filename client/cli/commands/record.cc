@@ -24,23 +24,25 @@ std::string ClosingReport(const recorder::Recorded& recorded, const v1::CheckRep
   const Recording& recording = recorded.recording;
   const std::string warnings = RecordingWarnings(recording);
   const std::string findings = FindingsText(report, v1::SEVERITY_WARNING, kMaxReportedParagraphs);
+  const std::string more =
+      recorded.file_is_whole
+          ? absl::StrCat("`gpugraph check ", Printable(path), "` says what was not checked.")
+          : "";
   if (recording.graphs().empty()) {
     return absl::StrCat(warnings, "gpugraph: ",
                         !warnings.empty() ? "No CUDA graph was recorded."
                         : recording.processes().empty()
                             ? "The program made no CUDA graph, and did not start CUDA."
                             : "The program made no CUDA graph.",
-                        "\n\n", findings);
+                        "\n\n", findings, findings.empty() ? "" : more);
   }
-  std::string text =
-      absl::StrCat(warnings, "gpugraph: Recorded ", Count(recording.graphs().size(), "graph"),
-                   recorded.file_is_whole ? " in " + Printable(path) : "", ".\n\n",
-                   RecordingText(recording), "\n",
-                   !findings.empty()  ? findings
-                   : warnings.empty() ? "No error or warning. "
-                                      : "No error or warning in what was recorded. ");
-  if (!recorded.file_is_whole) return text;
-  return absl::StrCat(text, "`gpugraph check ", Printable(path), "` says what was not checked.");
+  return absl::StrCat(warnings, "gpugraph: Recorded ", Count(recording.graphs().size(), "graph"),
+                      recorded.file_is_whole ? " in " + Printable(path) : "", ".\n\n",
+                      RecordingText(recording), "\n",
+                      !findings.empty()  ? findings
+                      : warnings.empty() ? "No error or warning. "
+                                         : "No error or warning in what was recorded. ",
+                      more);
 }
 
 class RecordCommand : public Command {

@@ -56,7 +56,7 @@ void Marks::MarkFindings(const v1::CheckReport& report) {
     by_name[structure_.node(node).name()] = node;
   }
   for (const v1::Finding& finding : report.findings()) {
-    if (!finding.graph().empty() && finding.graph() != GraphNameOf(structure_.snapshot())) continue;
+    if (!IsOfGraph(finding, structure_.snapshot())) continue;
     std::vector<uint32_t> nodes;
     for (const std::string& name : finding.nodes()) {
       if (const auto node = by_name.find(name); node != by_name.end())

@@ -9,6 +9,8 @@
 #include "absl/strings/str_join.h"
 #include "core/analysis/fold/fold.h"
 #include "core/base/text.h"
+#include "core/findings/report.h"
+#include "core/findings/report_text.h"
 #include "core/formats/outline/node_text.h"
 #include "core/formats/picture/cards.h"
 #include "core/formats/picture/dot_writer.h"
@@ -110,16 +112,19 @@ std::string BufferLegend(const v1::Snapshot& snapshot, const BufferOverlay& over
                                                        " are not known.")));
 }
 
-void ListFindings(const v1::CheckReport& report, std::vector<std::string>& lines) {
+void ListFindings(const v1::Snapshot& snapshot, const v1::CheckReport& report,
+                  std::vector<std::string>& lines) {
   const int listed = std::min(report.findings_size(), kMostListedFindings);
   for (int i = 0; i < listed; ++i) {
     const v1::Finding& finding = report.findings(i);
     const absl::string_view message = finding.message();
     const size_t first_sentence = std::min(message.find(". "), message.find(".\n"));
-    const std::string code = absl::StrCat(
-        EnumWords(v1::Severity_Name(finding.severity()), "SEVERITY_"), " ", finding.code(), ": ");
+    const std::string owner = IsOfGraph(finding, snapshot) ? "" : " in " + OwnerText(finding);
+    const std::string code =
+        absl::StrCat(EnumWords(v1::Severity_Name(finding.severity()), "SEVERITY_"), " ",
+                     finding.code(), owner, ": ");
     lines.push_back(
-        absl::StrCat(Coloured(ColoursOf(finding.severity()).ink, Bold(Escaped(code, 40))),
+        absl::StrCat(Coloured(ColoursOf(finding.severity()).ink, Bold(Escaped(code, 60))),
                      Escaped(message.substr(0, first_sentence), 160)));
   }
   uint64_t more = report.findings_size() - listed;
@@ -168,7 +173,7 @@ Picture Draw(const Structure& structure, const v1::CheckReport& report,
     overlays += buffers.statements;
     lines.push_back(BufferLegend(structure.snapshot(), buffers));
   }
-  ListFindings(report, lines);
+  ListFindings(structure.snapshot(), report, lines);
   return {
       absl::StrCat(absl::StrFormat(kPreamble, cards.font_size(), kInk, kLine, roomy ? 0.5 : 0.33),
                    drawing.statements, overlays, Caption(structure.snapshot(), lines), "}\n"),

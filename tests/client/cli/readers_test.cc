@@ -137,6 +137,8 @@ TEST_F(OneAnswer, OfARecordingWithManyGraphsHasThemAll) {
   });
   EXPECT_EQ(readers_.TakeAnswerFrom(path).size(), 2 * kGraphs);
   readers_.ExpectOfFile(path);
+  EXPECT_THAT(Cli({"draw", path, "--format=dot"}).out,
+              testing::HasSubstr("error race in graph3@1: "));
 }
 
 TEST(DamagedArchive, IsNotListedAsEmpty) {

@@ -153,14 +153,16 @@ TEST(ReportText, SaysOnceWhatOneLineDoesManyTimes) {
 TEST(ReportText, KeepsApartWhatHasAnotherCodeOrLineOrNoLine) {
   v1::CheckReport report = LeaksOfEightGraphs();
   report.mutable_findings(1)->set_code("uninitialized-read");
+  report.mutable_findings(7)->set_severity(v1::SEVERITY_NOTE);
   report.mutable_findings(2)->mutable_location()->set_line(13);
   for (const int i : {3, 4}) {
     report.mutable_findings(i)->clear_location();
     report.mutable_findings(i)->set_message(absl::StrCat("Leak ", i));
   }
   EXPECT_THAT(ReportText(report),
-              testing::AllOf(HasSubstr("(4 times)"), HasSubstr("uninitialized-read"),
-                             HasSubstr("runner.py:13"), HasSubstr("Leak 3"), HasSubstr("Leak 4")));
+              testing::AllOf(HasSubstr("(4 times)"), HasSubstr("1 is milder"),
+                             HasSubstr("uninitialized-read"), HasSubstr("runner.py:13"),
+                             HasSubstr("Leak 3"), HasSubstr("Leak 4")));
   EXPECT_THAT(FindingsText(report, v1::SEVERITY_NOTE, 2),
               testing::EndsWith("Not shown: 3 more findings.\n\n"));
 }
