@@ -7,13 +7,15 @@
 namespace gpugraph {
 namespace {
 
-// Blocks of this size are mapped, since malloc would not give them back to the host afterwards.
+// One huge page. Blocks of this size are mapped, since malloc would fault each in 512 times, and
+// would not give it back to the host afterwards.
 constexpr size_t kFullBlockBytes = 2 << 20;
 
 void* AllocateBlock(size_t size) {
   if (size < kFullBlockBytes) return ::operator new(size);
   void* block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (block == MAP_FAILED) std::abort();
+  madvise(block, size, MADV_HUGEPAGE);
   return block;
 }
 

@@ -41,6 +41,9 @@ absl::Status WorkerProcess::Spawn(const std::optional<std::string>& visible_devi
   if (visible_devices) changes.push_back("CUDA_VISIBLE_DEVICES=" + *visible_devices);
   std::vector<std::string> environment = EnvironmentWith(changes);
   std::erase_if(environment, std::not_fn(IsForWorkers));
+  // The driver makes dozens of allocations for each node, and huge pages spare most of their
+  // faults.
+  environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
 
   const Channel::WorkerEnd end = std::move(worker_end_);
   const std::string program = ProgramDirectory() / "gpugraph-worker";
