@@ -90,9 +90,18 @@ TEST_P(Launches, CancelledCallsLeakNothing) {
   auto create = client::Within<v1::CreateGraphRequest>(context().name());
   create.set_instantiate(true);
   *create.mutable_graph() = Yaml(kCounter);
+  const client::Graph nap =
+      Build("{name: nap, nodes: [{name: a, kernel: {function: sleep, args: [20000]}}]}");
+  ASSERT_OK(nap.Launch());
   int cancelled = 0;
   for (int i = 0; i < 200; ++i) {
     const absl::Duration patience = absl::Microseconds(20 * i);
+    // A quick host answers within the shortest deadline, unless the calls wait behind another.
+    if (i % 40 == 39) {
+      v1::LaunchGraphRequest slow;
+      slow.mutable_launch()->set_graph(nap.name());
+      daemon.Call(&client::GraphStub::LaunchGraph, slow, patience).IgnoreError();
+    }
     create.mutable_graph()->set_name(absl::StrCat("g", i));
     cancelled += !daemon.Call(&client::GraphStub::CreateGraph, create, patience).ok();
     v1::LaunchGraphRequest launch;
