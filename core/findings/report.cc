@@ -4,6 +4,15 @@
 #include <utility>
 
 namespace gpugraph {
+namespace {
+
+void AddSkippedAs(const std::string& code, absl::string_view reason, v1::CheckReport& report) {
+  v1::SkippedCheck& skipped = *report.add_skipped();
+  skipped.set_code(code);
+  skipped.set_reason(std::string(reason));
+}
+
+}  // namespace
 v1::Finding NewFinding(Code code, v1::Severity severity, v1::SourceLocation location,
                        std::string message, const std::vector<std::string>& nodes) {
   v1::Finding finding;
@@ -23,15 +32,11 @@ void AddPlace(absl::string_view role, v1::SourceLocation location, v1::Finding& 
 }
 
 void AddSkipped(Code code, absl::string_view reason, v1::CheckReport& report) {
-  v1::SkippedCheck& skipped = *report.add_skipped();
-  skipped.set_code(code.name());
-  skipped.set_reason(std::string(reason));
+  AddSkippedAs(code.name(), reason, report);
 }
 
 void AddGap(absl::string_view reason, v1::CheckReport& report) {
-  v1::SkippedCheck& skipped = *report.add_skipped();
-  skipped.set_code(std::string(kAllCodes));
-  skipped.set_reason(std::string(reason));
+  AddSkippedAs("all", reason, report);
 }
 
 void SortBySeverity(v1::CheckReport& report) {
@@ -47,8 +52,12 @@ void MergeReport(const v1::CheckReport& other, v1::CheckReport& report) {
   for (const auto& [code, count] : other.omitted()) (*report.mutable_omitted())[code] += count;
 }
 
+size_t CountFindings(const v1::CheckReport& report, v1::Severity severity) {
+  return std::ranges::count(report.findings(), severity, &v1::Finding::severity);
+}
+
 bool HasErrors(const v1::CheckReport& report) {
-  return std::ranges::count(report.findings(), v1::SEVERITY_ERROR, &v1::Finding::severity) > 0;
+  return CountFindings(report, v1::SEVERITY_ERROR) > 0;
 }
 
 const v1::Finding* FindFaultOrHang(const v1::CheckReport& report) {

@@ -13,9 +13,6 @@ namespace gpugraph {
 // Past this many findings of one code and severity in a graph, the rest are only counted.
 inline constexpr int kMaxFindingsPerCode = 100;
 
-// In place of a skipped check's code: see AddGap.
-inline constexpr absl::string_view kAllCodes = "all";
-
 v1::Finding NewFinding(Code code, v1::Severity severity, v1::SourceLocation location,
                        std::string message, const std::vector<std::string>& nodes = {});
 
@@ -23,7 +20,7 @@ v1::Finding NewFinding(Code code, v1::Severity severity, v1::SourceLocation loca
 void AddPlace(absl::string_view role, v1::SourceLocation location, v1::Finding& finding);
 
 void AddSkipped(Code code, absl::string_view reason, v1::CheckReport& report);
-// For evidence that was lost, and could have shown anything.
+// For evidence that was lost, and could have shown anything. Its code is "all".
 void AddGap(absl::string_view reason, v1::CheckReport& report);
 
 // Findings that are equally grave keep their order.
@@ -31,6 +28,8 @@ void SortBySeverity(v1::CheckReport& report);
 
 // Unlike MergeFrom, it adds up what both omit.
 void MergeReport(const v1::CheckReport& other, v1::CheckReport& report);
+
+size_t CountFindings(const v1::CheckReport& report, v1::Severity severity);
 
 bool HasErrors(const v1::CheckReport& report);
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/findings/report.h"
 #include "server/http/json.h"
 #include "server/http/routes.h"
 
@@ -14,12 +15,9 @@ constexpr size_t kMaxListedGraphs = 200;
 constexpr uint64_t kMaxNodesCheckedForList = 20'000;
 
 std::string FindingCountsJson(const v1::CheckReport& report) {
-  const auto count = [&](v1::Severity severity) {
-    return std::ranges::count(report.findings(), severity, &v1::Finding::severity);
-  };
   return JsonObject()
-      .AddNumber("errors", count(v1::SEVERITY_ERROR))
-      .AddNumber("warnings", count(v1::SEVERITY_WARNING))
+      .AddNumber("errors", CountFindings(report, v1::SEVERITY_ERROR))
+      .AddNumber("warnings", CountFindings(report, v1::SEVERITY_WARNING))
       .Finish();
 }
 

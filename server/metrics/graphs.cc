@@ -5,6 +5,7 @@
 
 #include "core/base/duration.h"
 #include "core/base/resource_name.h"
+#include "core/findings/report.h"
 #include "server/metrics/collectors.h"
 
 namespace gpugraph::metrics {
@@ -69,8 +70,7 @@ prometheus::ClientMetric::Summary SummaryOf(const v1::Latency& latency,
 
 void AddFindings(const v1::CheckReport& report, const Labels& labels, Page& page) {
   for (const auto& [severity, name] : kSeverities) {
-    page.AddGauge(kGraphFindings, Plus(labels, "severity", name),
-                  std::ranges::count(report.findings(), severity, &v1::Finding::severity));
+    page.AddGauge(kGraphFindings, Plus(labels, "severity", name), CountFindings(report, severity));
   }
 }
 

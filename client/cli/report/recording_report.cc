@@ -13,8 +13,7 @@ namespace {
 constexpr size_t kMaxListedGraphs = 20;
 
 std::string CountOf(const Recording::Graph& graph, v1::Severity severity) {
-  const auto count =
-      std::ranges::count(graph.seen.report().findings(), severity, &v1::Finding::severity);
+  const size_t count = CountFindings(graph.seen.report(), severity);
   return count == 0 ? "" : Grouped(count);
 }
 

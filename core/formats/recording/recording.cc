@@ -16,10 +16,6 @@
 namespace gpugraph {
 namespace {
 
-size_t CountErrors(const v1::CheckReport& report) {
-  return std::ranges::count(report.findings(), v1::SEVERITY_ERROR, &v1::Finding::severity);
-}
-
 // Version 0.1 wrote a fault outside the graphs as a warning of the recorder's own.
 void MigrateFaultWarning(v1::RecordedProcess& process) {
   auto& warnings = *process.mutable_warnings();
@@ -90,7 +86,10 @@ absl::StatusOr<bool> Recording::AddSnapshot(v1::RecordingLine line, Take take) {
                       before.revision == snapshot.info().revision() ? 0 : before.revision, report);
   MergeReport(earlier, report);
   SortBySeverity(report);
-  if (take != Take::kAll && CountErrors(report) <= CountErrors(before.seen.report())) return false;
+  if (take != Take::kAll && CountFindings(report, v1::SEVERITY_ERROR) <=
+                                CountFindings(before.seen.report(), v1::SEVERITY_ERROR)) {
+    return false;
+  }
 
   const auto [index, first] = indexes_.try_emplace(line.graph(), graphs_.size());
   Graph& graph = first ? graphs_.emplace_back(Graph{line.graph()}) : graphs_[index->second];
