@@ -35,11 +35,11 @@ set(gpugraph_core_headers
   <absl/strings/str_join.h> <absl/strings/str_split.h> <absl/synchronization/mutex.h>
   <gpugraph/v1/archive_service.pb.h> <gpugraph/v1/device_service.pb.h>
   <gpugraph/v1/diagnostic_service.pb.h> <gpugraph/v1/graph_service.pb.h>
-  <gpugraph/v1/program_service.pb.h>)
+  <gpugraph/v1/program_service.pb.h> <gpugraph/v1/capsule_service.pb.h>)
 set(gpugraph_rpc_headers ${gpugraph_core_headers} <grpcpp/grpcpp.h>
   <gpugraph/v1/archive_service.grpc.pb.h> <gpugraph/v1/device_service.grpc.pb.h>
   <gpugraph/v1/diagnostic_service.grpc.pb.h> <gpugraph/v1/graph_service.grpc.pb.h>
-  <gpugraph/v1/program_service.grpc.pb.h>)
+  <gpugraph/v1/program_service.grpc.pb.h> <gpugraph/v1/capsule_service.grpc.pb.h>)
 
 # With GPUGRAPH_UNITY the result is one file, unity.cc, which is also what clang-tidy reads.
 function(gpugraph_folder_sources result)

@@ -3,6 +3,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 gpugraph_program(gpugraph
   CLI11::CLI11
+  gpugraph_capsule
   gpugraph_checks
   gpugraph_client
   gpugraph_collector

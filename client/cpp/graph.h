@@ -74,6 +74,7 @@ class Graph : public Handle {
   absl::StatusOr<v1::Diff> Diff(const Graph& after, v1::Grouping by = {}) const;
 
  private:
+  friend class Capsule;
   friend class Context;
 
   Graph(const std::shared_ptr<Session>& session, const v1::Graph& graph, Ownership ownership,

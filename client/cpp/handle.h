@@ -97,6 +97,8 @@ class Handle {
   const Connection& connection() const { return session_->connection(); }
 
  private:
+  friend class Capsule;
+
   void Drop();
 
   std::shared_ptr<Session> session_;

@@ -31,6 +31,7 @@ inline constexpr absl::string_view kContextEnded = "CONTEXT_ENDED";
 inline constexpr absl::string_view kCompileFailed = "COMPILE_FAILED";
 inline constexpr absl::string_view kLimitReached = "LIMIT_REACHED";
 inline constexpr absl::string_view kRevisionMismatch = "REVISION_MISMATCH";
+inline constexpr absl::string_view kAddressesTaken = "ADDRESSES_TAKEN";
 // Each client words the cure for these in its own terms.
 inline constexpr absl::string_view kUntypedNumber = "UNTYPED_NUMBER";
 inline constexpr absl::string_view kPackedStruct = "PACKED_STRUCT";

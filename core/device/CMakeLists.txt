@@ -1,6 +1,7 @@
 gpugraph_library(device PUBLIC gpugraph_native gpugraph_plan Threads::Threads PRIVATE gpugraph_snapshot)
 add_subdirectory(cpu)
 add_subdirectory(nvml)
+add_subdirectory(replay)
 if(GPUGRAPH_HAS_CUDA)
   add_subdirectory(cuda)
 endif()

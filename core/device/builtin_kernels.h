@@ -8,8 +8,9 @@
 #include <type_traits>
 
 #include "core/base/small_float.h"
+#include "core/device/survey_kernel.h"
 
-// Calls X(name, Operation) for each built-in kernel. The last two are LoopGuards' own.
+// Calls X(name, Operation) for each built-in kernel. No node may name the last three.
 #define GG_BUILTIN_KERNELS(X)     \
   X(fill, Fill)                   \
   X(iota, Iota)                   \
@@ -26,7 +27,8 @@
   X(sleep, Sleep)                 \
   X(fault, Fault)                 \
   X(enter_loop, EnterLoop)        \
-  X(end_pass, EndPass)
+  X(end_pass, EndPass)            \
+  X(survey, Survey)
 
 namespace gpugraph::builtin {
 
@@ -57,9 +59,9 @@ using Number = std::conditional_t<std::is_integral_v<T>, uint64_t, decltype(T{} 
 template <typename T>
 using Total = std::conditional_t<std::is_integral_v<T>, uint64_t, double>;
 
-// A `Thread` is where a kernel runs. It has index() and count() in the grid, first_block(), rank()
-// and size() in its block, Sync(), Lanes<T>() of shared memory, SetCondition(), Nanos() and
-// Sleep().
+// A `Thread` is where a kernel runs. It has index() and count() in the grid, block(), blocks() and
+// first_block(), rank() and size() in its block, Sync(), Lanes<T>() of shared memory,
+// SetCondition() and Sleep().
 
 template <typename Operation>
 struct EachElement {
@@ -227,30 +229,32 @@ struct Fault {
   }
 };
 
-// In device memory.
+// In device memory, as reading the host's takes as long as a small kernel. The guards keep no
+// clock, so a launch leaves the same bytes each time.
 struct LoopState {
-  uint64_t passes;
-  uint64_t entry_nanos;
-  uint64_t next_look_nanos;
-};
-
-// In host memory. The host clears it before a launch, and sets `stop`.
-struct LoopNews {
+  // The host sets this during a launch, and clears it all afterwards.
   uint64_t stop;
   uint64_t passes;
+  // The most that it made in any earlier turn.
+  uint64_t usual_passes;
+};
+
+// In host memory. The host clears it before a launch.
+struct LoopNews {
+  uint64_t passes;
   uint64_t reached_bound;
-  // How far it had got when it first stopped.
+  // As of when it first stopped.
   uint64_t stopped_passes;
-  uint64_t stopped_nanos;
+  uint64_t usual_passes;
 };
 
 // Both take a LoopState, a LoopNews and the condition, and the bound as their count.
 struct EnterLoop {
   template <typename T, typename Thread>
-  GG_KERNEL_CODE static void Run(const Call& call, Thread& thread) {
+  GG_KERNEL_CODE static void Run(const Call& call, Thread& /*thread*/) {
     LoopState& state = *call.Buffer<LoopState>(0);
+    if (state.passes > state.usual_passes) state.usual_passes = state.passes;
     state.passes = 0;
-    state.entry_nanos = thread.Nanos();
   }
 };
 
@@ -264,16 +268,10 @@ struct EndPass {
       news.reached_bound = 1;
       return thread.SetCondition(call.words[2], 0);
     }
-    // Reading the host's memory takes as long as a small kernel, so it is done once a millisecond.
-    const uint64_t now = thread.Nanos();
-    if (now < state.next_look_nanos) return;
-    if (news.stop == 0) {
-      state.next_look_nanos = now + 1'000'000;
-      return;
-    }
+    if (*static_cast<volatile uint64_t*>(&state.stop) == 0) return;
     if (news.stopped_passes == 0) {
       news.stopped_passes = state.passes;
-      news.stopped_nanos = now - state.entry_nanos;
+      news.usual_passes = state.usual_passes;
     }
     thread.SetCondition(call.words[2], 0);
   }

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
+#include "core/model/footprint.h"
 #include "core/native/native_node.h"
 #include "core/native/timed_runs.h"
 #include "core/native/touched.h"
@@ -35,7 +36,11 @@ class DeviceMemory : public DeviceObject {
  public:
   virtual absl::Status Write(uint64_t offset, absl::string_view data) = 0;
   virtual absl::Status Read(uint64_t offset, absl::Span<char> data) = 0;
+  // Sets a byte to 1 for a launch that is running, which Write may wait for.
+  virtual void Signal(uint64_t offset) { Write(offset, "\1").IgnoreError(); }
 };
+
+using SharedMemories = std::vector<std::shared_ptr<DeviceMemory>>;
 
 struct LoadedModule {
   std::unique_ptr<DeviceObject> code;
@@ -115,6 +120,17 @@ class Device {
   virtual absl::StatusOr<native::Handle> BuiltinFunction(absl::string_view name) = 0;
   virtual absl::StatusOr<std::unique_ptr<DeviceObject>> CreateEvent() = 0;
   virtual absl::StatusOr<std::unique_ptr<DeviceGraph>> CreateGraph() = 0;
+
+  // These three are for capsules, and a device need not have them.
+  // Zeroed device memory at exactly these addresses, or ALREADY_EXISTS if any is taken.
+  virtual absl::StatusOr<SharedMemories> AllocateAt(absl::Span<const ByteRange> ranges);
+  // Loads only the kernels whose symbols `wanted` has, and adds the sizes of their parameters.
+  virtual absl::StatusOr<LoadedModule> LoadCubin(const std::string& cubin, v1::Module& wanted);
+  virtual absl::StatusOr<std::unique_ptr<DeviceMemory>> OpenVariable(const DeviceObject& module,
+                                                                     const std::string& symbol,
+                                                                     uint64_t size);
+  // Tells a profiler that watches this process where to start, and to stop.
+  virtual void SetProfiled(bool /*on*/) {}
 
   // Makes copies into this host memory quicker, if it can. The memory must outlast the device.
   virtual void Pin(absl::Span<char> /*memory*/) {}

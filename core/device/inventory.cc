@@ -7,7 +7,7 @@ namespace gpugraph {
 
 absl::Status Inventory::CreateBuffer(const v1::SnapshotBuffer& description) {
   GG_ASSIGN_OR_RETURN(auto memory, device_->Allocate(description));
-  buffers_[description.name()] = {description, std::move(memory)};
+  AddBuffer(description, std::move(memory));
   return absl::OkStatus();
 }
 
@@ -25,15 +25,20 @@ uint64_t Inventory::buffer_bytes() const {
 
 absl::Status Inventory::LoadModule(const v1::ModuleSpec& spec, v1::Module& described) {
   GG_ASSIGN_OR_RETURN(LoadedModule loaded, device_->LoadModule(spec, described));
-  Module& module = modules_[spec.name()];
+  AddModule(spec.name(), std::move(loaded), described);
+  return absl::OkStatus();
+}
+
+void Inventory::AddModule(const std::string& name, LoadedModule loaded,
+                          const v1::Module& described) {
+  Module& module = modules_[name];
   module.code = std::move(loaded.code);
   for (int i = 0; i < described.kernels_size(); ++i) {
     const v1::KernelSignature& kernel = described.kernels(i);
     module.functions[kernel.symbol()] = loaded.functions[i];
-    functions_[loaded.functions[i]] = {spec.name(), kernel.name(),
+    functions_[loaded.functions[i]] = {name, kernel.name(),
                                        kernel.symbol() == kernel.name() ? "" : kernel.symbol()};
   }
-  return absl::OkStatus();
 }
 
 void Inventory::DeleteModule(const std::string& name) {

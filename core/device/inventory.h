@@ -15,7 +15,7 @@ class Inventory {
  public:
   struct Buffer {
     v1::SnapshotBuffer description;
-    std::unique_ptr<DeviceMemory> memory;
+    std::shared_ptr<DeviceMemory> memory;
   };
   struct Function {
     std::string module;
@@ -28,12 +28,16 @@ class Inventory {
   Device& device() { return *device_; }
 
   absl::Status CreateBuffer(const v1::SnapshotBuffer& description);
+  void AddBuffer(const v1::SnapshotBuffer& description, std::shared_ptr<DeviceMemory> memory) {
+    buffers_[description.name()] = {description, std::move(memory)};
+  }
   void DeleteBuffer(const std::string& name) { buffers_.erase(name); }
   absl::StatusOr<const Buffer*> FindBuffer(const std::string& name) const;
   const absl::node_hash_map<std::string, Buffer>& buffers() const { return buffers_; }
   uint64_t buffer_bytes() const;
 
   absl::Status LoadModule(const v1::ModuleSpec& spec, v1::Module& described);
+  void AddModule(const std::string& name, LoadedModule loaded, const v1::Module& described);
   void DeleteModule(const std::string& name);
   absl::StatusOr<native::Handle> FindFunction(const v1::KernelParameters& kernel);
   // Null for a handle that did not come from FindFunction.

@@ -1,12 +1,11 @@
 #include "core/device/loop_guards.h"
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
-#include <ranges>
 #include <thread>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/device/builtin_kernels.h"
@@ -25,7 +24,7 @@ class LoopGuards::Alarm {
   }
 
   // Null disarms it.
-  void Set(const LoopGuards* guards, Clock::time_point deadline = Clock::time_point::max()) {
+  void Set(LoopGuards* guards, Clock::time_point deadline = Clock::time_point::max()) {
     const std::lock_guard lock(mutex_);
     guards_ = guards;
     deadline_ = deadline;
@@ -38,7 +37,7 @@ class LoopGuards::Alarm {
   [[noreturn]] void Keep() {
     for (std::unique_lock lock(mutex_);; sooner_.wait_until(lock, waking_)) {
       if (Clock::now() >= deadline_) {
-        for (const Loop& loop : guards_->loops_) std::atomic_ref(loop.news->stop) = 1;
+        guards_->AskToStop();
         deadline_ = Clock::time_point::max();
       }
       waking_ = std::min(deadline_, Clock::now() + std::chrono::hours(1));
@@ -47,7 +46,7 @@ class LoopGuards::Alarm {
 
   std::mutex mutex_;
   std::condition_variable sooner_;
-  const LoopGuards* guards_ = nullptr;
+  LoopGuards* guards_ = nullptr;
   Clock::time_point deadline_ = Clock::time_point::max();
   Clock::time_point waking_ = Clock::time_point::max();
 };
@@ -55,21 +54,20 @@ class LoopGuards::Alarm {
 absl::Status LoopGuards::Reserve(const v1::Snapshot& part) {
   const size_t count = std::ranges::count_if(part.nodes(), IsLoop);
   if (count == 0) return absl::OkStatus();
-  const auto allocate = [&](v1::MemoryKind kind, size_t each) -> absl::StatusOr<native::Handle> {
+  const auto allocate = [&](v1::MemoryKind kind, size_t each) {
     v1::SnapshotBuffer block;
     block.set_memory(kind);
     block.set_size_bytes(count * each);
-    GG_ASSIGN_OR_RETURN(auto memory, inventory_.device().Allocate(block));
-    return memory_.emplace_back(std::move(memory))->handle();
+    return inventory_.device().Allocate(block);
   };
-  GG_ASSIGN_OR_RETURN(const native::Handle states,
-                      allocate(v1::MEMORY_KIND_DEVICE, sizeof(builtin::LoopState)));
-  GG_ASSIGN_OR_RETURN(const native::Handle news,
-                      allocate(v1::MEMORY_KIND_HOST, sizeof(builtin::LoopNews)));
+  Block block{.loops = count};
+  GG_ASSIGN_OR_RETURN(block.states, allocate(v1::MEMORY_KIND_DEVICE, sizeof(builtin::LoopState)));
+  GG_ASSIGN_OR_RETURN(block.news, allocate(v1::MEMORY_KIND_HOST, sizeof(builtin::LoopNews)));
   for (size_t i = 0; i < count; ++i) {
-    loops_.push_back({.state = states + i * sizeof(builtin::LoopState),
-                      .news = native::FromHandle<builtin::LoopNews*>(news) + i});
+    loops_.push_back({.state = block.states->handle() + i * sizeof(builtin::LoopState),
+                      .news = native::FromHandle<builtin::LoopNews*>(block.news->handle()) + i});
   }
+  blocks_.push_back(std::move(block));
   return absl::OkStatus();
 }
 
@@ -165,20 +163,39 @@ absl::Status LoopGuards::Watch(absl::Duration timeout, absl::FunctionRef<absl::S
   Alarm::Get().Set(this, Alarm::Clock::now() + absl::ToChronoNanoseconds(timeout));
   const absl::Status status = launch();
   Alarm::Get().Set(nullptr);
-  return status.ok() ? Stopped() : status;
+  GG_RETURN_IF_ERROR(status);
+  if (!std::exchange(asked_to_stop_, false)) return status;
+  for (const Block& block : blocks_) {
+    const std::string zeros(block.loops * sizeof(builtin::LoopState), '\0');
+    GG_RETURN_IF_ERROR(block.states->Write(0, zeros));
+  }
+  return Stopped();
 }
 
-// Loops within each other all stop. The one to blame is the innermost that took most of the time.
-absl::Status LoopGuards::Stopped() const {
-  uint64_t longest = 0;
-  for (const Loop& loop : loops_) longest = std::max(longest, loop.news->stopped_nanos);
-  for (const Loop& loop : std::views::reverse(loops_)) {
-    if (loop.news->stopped_passes == 0 || loop.news->stopped_nanos < longest / 2) continue;
-    const absl::Status status = With(absl::AbortedError(""), Detail::kReason, kLaunchTimeout);
-    return With(With(status, Detail::kNode, loop.name), Detail::kPasses,
-                absl::StrCat(loop.news->stopped_passes));
+// Only the launch's own failure is of interest.
+void LoopGuards::AskToStop() {
+  asked_to_stop_ = true;
+  inventory_.device().AttachThread().IgnoreError();
+  for (const Block& block : blocks_) {
+    for (size_t i = 0; i < block.loops; ++i) {
+      block.states->Signal(i * sizeof(builtin::LoopState) + offsetof(builtin::LoopState, stop));
+    }
   }
-  return absl::OkStatus();
+}
+
+// Loops within each other all stop, and so do later ones at their first pass. The one to blame is
+// the innermost that had made far more passes than it ever did.
+absl::Status LoopGuards::Stopped() const {
+  const Loop* culprit = nullptr;
+  for (const Loop& loop : loops_) {
+    const uint64_t passes = loop.news->stopped_passes;
+    const bool unusual = passes > 1 && passes > 2 * loop.news->usual_passes;
+    if (passes > 0 && (culprit == nullptr || unusual)) culprit = &loop;
+  }
+  if (culprit == nullptr) return absl::OkStatus();
+  const absl::Status status = With(absl::AbortedError(""), Detail::kReason, kLaunchTimeout);
+  return With(With(status, Detail::kNode, culprit->name), Detail::kPasses,
+              absl::StrCat(culprit->news->stopped_passes));
 }
 
 void LoopGuards::AddLoops(v1::LaunchResult& result) const {

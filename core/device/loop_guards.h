@@ -47,6 +47,13 @@ class LoopGuards {
  private:
   class Alarm;
 
+  // The memory for the loops of one part.
+  struct Block {
+    size_t loops = 0;
+    std::unique_ptr<DeviceMemory> states;
+    std::unique_ptr<DeviceMemory> news;
+  };
+
   struct Loop {
     std::string name;
     uint64_t max_passes = 0;
@@ -60,11 +67,14 @@ class LoopGuards {
   absl::StatusOr<native::Handle> AddGuard(const char* function, const Loop& loop,
                                           native::Handle body,
                                           absl::Span<const native::Dependency> dependencies);
+  // On another thread, during a launch.
+  void AskToStop();
   absl::Status Stopped() const;
 
   Inventory& inventory_;
   DeviceGraph& graph_;
-  std::vector<std::unique_ptr<DeviceMemory>> memory_;
+  std::vector<Block> blocks_;
+  bool asked_to_stop_ = false;
   // In order of building, so an outer one comes first. Those that are only reserved come last.
   std::vector<Loop> loops_;
   absl::flat_hash_map<native::Handle, size_t> index_of_loop_;

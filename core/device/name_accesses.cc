@@ -133,7 +133,14 @@ void NameAccesses(const MeasuredKernel& seen, Places places, v1::MeasuredNode& m
   for (const auto& [place, runs] : sorter.inside()) {
     whole &= AddMeasuredAccesses(runs, *place->name, place->begin, *measured.mutable_accesses());
   }
-  if (!whole) {
+  for (v1::Access& access : *measured.mutable_accesses()) {
+    // Two kernels that can signal each other may have ordered any of their accesses so.
+    if (seen.traits.signals) access.set_atomic(true);
+    access.set_guessed(seen.rounded);
+  }
+  if (seen.traits.loads_tensors || seen.traits.stores_tensors) {
+    measured.set_gap("It copies by tensor maps, which no measurement sees.");
+  } else if (!whole) {
     measured.set_gap("It touched too much to note.");
   } else if (sorter.stray_bytes() > 0) {
     measured.set_gap(absl::StrCat("It touched ", Count(sorter.stray_bytes(), "byte"),

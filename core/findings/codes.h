@@ -10,7 +10,7 @@
 namespace gpugraph {
 
 // What it takes to find one.
-enum class Evidence : uint8_t { kSnapshot, kLaunch, kMeasuredLaunch, kRecording };
+enum class Evidence : uint8_t { kSnapshot, kLaunch, kMeasuredLaunch, kRecording, kCapsule };
 
 struct CodeEntry {
   std::string_view name;
@@ -38,6 +38,8 @@ inline constexpr CodeEntry kCodes[] = {
     {"fault", v1::SEVERITY_ERROR, Evidence::kLaunch},
     {"hang", v1::SEVERITY_ERROR, Evidence::kLaunch},
     {"undeclared-access", v1::SEVERITY_ERROR, Evidence::kMeasuredLaunch},
+    {"first-nan", v1::SEVERITY_ERROR, Evidence::kCapsule},
+    {"diverges", v1::SEVERITY_ERROR, Evidence::kCapsule},
     {"possible-race", v1::SEVERITY_WARNING, Evidence::kSnapshot},
     {"leak", v1::SEVERITY_WARNING, Evidence::kSnapshot},
     {"uninitialized-read", v1::SEVERITY_WARNING, Evidence::kSnapshot},

@@ -60,16 +60,8 @@ class ChainWriter {
     marker.set_kind(v1::NODE_KIND_KERNEL);
     marker.set_parent_id(structure_.node(index).parent_id());
     marker.set_body_index(structure_.node(index).body_index());
-    v1::KernelParameters& fill = *marker.mutable_kernel();
-    fill.set_function("fill");
-    fill.set_built_in(true);
-    LowerDim({}, *fill.mutable_grid());
-    LowerDim({}, *fill.mutable_block());
-    *fill.add_args()->mutable_scalar() = ScalarFromBits(mark, v1::DATA_TYPE_U8);
-    v1::ArgumentValue& out = *fill.add_args();
-    out.mutable_memory()->set_buffer(kTrailBufferName);
-    out.mutable_memory()->set_offset(index);
-    out.set_range_bytes(1);
+    *marker.mutable_kernel() =
+        FillKernel(ScalarFromBits(mark, v1::DATA_TYPE_U8), kTrailBufferName, index);
     return marker;
   }
 
@@ -99,6 +91,21 @@ bool FollowTrail(const Structure& structure, uint32_t scope, absl::string_view m
 }
 
 }  // namespace
+
+v1::KernelParameters FillKernel(const v1::Scalar& value, const std::string& buffer,
+                                uint64_t element) {
+  v1::KernelParameters fill;
+  fill.set_function("fill");
+  fill.set_built_in(true);
+  LowerDim({}, *fill.mutable_grid());
+  LowerDim({}, *fill.mutable_block());
+  *fill.add_args()->mutable_scalar() = value;
+  v1::ArgumentValue& out = *fill.add_args();
+  out.mutable_memory()->set_buffer(buffer);
+  out.mutable_memory()->set_offset(element * SizeOf(value.type()));
+  out.set_range_bytes(SizeOf(value.type()));
+  return fill;
+}
 
 v1::Snapshot SerialPlan(const v1::Snapshot& plan) { return ChainWriter(plan, false).Write(); }
 

@@ -7,6 +7,10 @@
 
 namespace gpugraph {
 
+// A marker: it sets one element of a buffer that has the value's type.
+v1::KernelParameters FillKernel(const v1::Scalar& value, const std::string& buffer,
+                                uint64_t element);
+
 // The same nodes, with each body a chain in build order.
 v1::Snapshot SerialPlan(const v1::Snapshot& plan);
 

@@ -29,6 +29,7 @@ class Ledger {
   // The process has ended. Writes all that was put off.
   void Close(absl::Time now);
 
+  History& history() { return history_; }
   const History::Totals& totals() const { return history_.totals(); }
   Handle InstanceNamed(const std::string& name) const { return history_.InstanceNamed(name); }
 

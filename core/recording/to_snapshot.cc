@@ -60,7 +60,7 @@ class SnapshotWriter final : public NodeNames {
  public:
   SnapshotWriter(const RecordedGraph& graph, Places& places) : graph_(graph), places_(places) {}
 
-  v1::Snapshot Write() && {
+  v1::Snapshot Write(SnapshotAddresses* addresses) && {
     v1::SnapshotInfo& info = *snapshot_.mutable_info();
     info.set_name(graph_.name);
     info.set_origin(v1::ORIGIN_RECORDED);
@@ -81,6 +81,7 @@ class SnapshotWriter final : public NodeNames {
         Withhold(bytes, *node.mutable_kernel()->mutable_args(bytes.argument));
       }
     }
+    if (addresses != nullptr) Tell(places, *addresses);
     DeriveCounts(snapshot_);
     return std::move(snapshot_);
   }
@@ -93,6 +94,14 @@ class SnapshotWriter final : public NodeNames {
     // Absent for a word that is a whole argument.
     std::optional<uint32_t> byte_offset;
   };
+
+  void Tell(const std::vector<Placement>& places, SnapshotAddresses& addresses) const {
+    for (size_t i = 0; i < places.size(); ++i) {
+      const KnownRegion* region = uses_[i].region;
+      if (region != nullptr) addresses.buffers[region->base] = places[i].buffer->name();
+    }
+    for (const auto& [handle, named] : conditions_) addresses.conditions[named->name()] = handle;
+  }
 
   template <typename NodeOrBuffer>
   void SetPlace(SiteId site, NodeOrBuffer& part) {
@@ -265,8 +274,8 @@ class SnapshotWriter final : public NodeNames {
 
 }  // namespace
 
-v1::Snapshot ToSnapshot(const RecordedGraph& graph, Places& places) {
-  return SnapshotWriter(graph, places).Write();
+v1::Snapshot ToSnapshot(const RecordedGraph& graph, Places& places, SnapshotAddresses* addresses) {
+  return SnapshotWriter(graph, places).Write(addresses);
 }
 
 }  // namespace gpugraph::recorder

@@ -5,7 +5,15 @@
 
 namespace gpugraph::recorder {
 
+// What a snapshot's names stand for.
+struct SnapshotAddresses {
+  // By the start of their allocation. Graph memory has none.
+  absl::flat_hash_map<uint64_t, std::string> buffers;
+  absl::flat_hash_map<std::string, Handle> conditions;
+};
+
 // Without its observations and its time, so that equal graphs give equal snapshots.
-v1::Snapshot ToSnapshot(const RecordedGraph& graph, Places& places);
+v1::Snapshot ToSnapshot(const RecordedGraph& graph, Places& places,
+                        SnapshotAddresses* addresses = nullptr);
 
 }  // namespace gpugraph::recorder

@@ -66,7 +66,7 @@ Connection::Connection(std::string address, std::shared_ptr<grpc::Channel> chann
       channel_(std::move(channel)),
       stubs_(v1::ArchiveService::NewStub(channel_), v1::DeviceService::NewStub(channel_),
              v1::DiagnosticService::NewStub(channel_), v1::GraphService::NewStub(channel_),
-             v1::ProgramService::NewStub(channel_)) {}
+             v1::ProgramService::NewStub(channel_), v1::CapsuleService::NewStub(channel_)) {}
 
 void Connection::SetDeadline(grpc::ClientContext& call, absl::Duration timeout) {
   if (timeout != absl::InfiniteDuration()) {

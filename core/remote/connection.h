@@ -13,6 +13,7 @@
 #include "absl/time/time.h"
 #include "core/base/error.h"
 #include "gpugraph/v1/archive_service.grpc.pb.h"
+#include "gpugraph/v1/capsule_service.grpc.pb.h"
 #include "gpugraph/v1/device_service.grpc.pb.h"
 #include "gpugraph/v1/diagnostic_service.grpc.pb.h"
 #include "gpugraph/v1/graph_service.grpc.pb.h"
@@ -21,6 +22,7 @@
 namespace gpugraph::client {
 
 using ArchiveStub = v1::ArchiveService::Stub;
+using CapsuleStub = v1::CapsuleService::Stub;
 using DeviceStub = v1::DeviceService::Stub;
 using DiagnosticStub = v1::DiagnosticService::Stub;
 using GraphStub = v1::GraphService::Stub;
@@ -91,7 +93,7 @@ class Connection {
   std::shared_ptr<grpc::Channel> channel_;
   std::tuple<std::unique_ptr<ArchiveStub>, std::unique_ptr<DeviceStub>,
              std::unique_ptr<DiagnosticStub>, std::unique_ptr<GraphStub>,
-             std::unique_ptr<ProgramStub>>
+             std::unique_ptr<ProgramStub>, std::unique_ptr<CapsuleStub>>
       stubs_;
 };
 

@@ -22,8 +22,9 @@ namespace {
 // The rest of the daemon's environment may hold secrets, and a worker runs its client's code.
 bool IsForWorkers(absl::string_view variable) {
   constexpr absl::string_view kStarts[] = {
-      "CUDA_", "CUPTI_",  "NVIDIA_",       "LD_LIBRARY_PATH=", "LD_PRELOAD=",   "HOME=",
-      "PATH=", "TMPDIR=", "ASAN_OPTIONS=", "TSAN_OPTIONS=",    "UBSAN_OPTIONS="};
+      "CUDA_",         "CUPTI_",        "NVIDIA_",        "LD_LIBRARY_PATH=",
+      "LD_PRELOAD=",   "HOME=",         "PATH=",          "TMPDIR=",
+      "ASAN_OPTIONS=", "TSAN_OPTIONS=", "UBSAN_OPTIONS=", "GPUGRAPH_RECORDER="};
   return std::ranges::any_of(kStarts,
                              [&](auto start) { return absl::StartsWith(variable, start); });
 }

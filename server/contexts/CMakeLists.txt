@@ -1,1 +1,1 @@
-gpugraph_library(contexts PUBLIC gpugraph_devices gpugraph_plan)
+gpugraph_library(contexts PUBLIC gpugraph_devices gpugraph_plan PRIVATE gpugraph_capsule gpugraph_saved_snapshot)

@@ -7,7 +7,7 @@
 #include "absl/functional/any_invocable.h"
 #include "absl/synchronization/mutex.h"
 #include "core/base/descriptor.h"
-#include "server/contexts/workspace/launcher.h"
+#include "server/contexts/workspace/capsules.h"
 
 namespace gpugraph {
 
@@ -18,13 +18,15 @@ struct Workspace {
         resources(record, worker),
         snapshotter(record, worker),
         graphs(record, worker, resources, snapshotter),
-        launcher(record, worker, graphs, snapshotter, memory) {}
+        launcher(record, worker, graphs, snapshotter, memory),
+        capsules(record, worker, resources, graphs, launcher) {}
 
   WorkerLink worker;
   Resources resources;
   Snapshotter snapshotter;
   Graphs graphs;
   Launcher launcher;
+  Capsules capsules;
 };
 
 struct WorkerOptions {

@@ -14,18 +14,6 @@ absl::StatusOr<std::shared_ptr<Context>> Blaming(absl::string_view field,
   return InField(field, found.status());
 }
 
-// Runs `work` in the context's turn, unless the caller has gone by then.
-void InTurn(Call* call, const absl::StatusOr<std::shared_ptr<Context>>& context,
-            Context::Lease lease, Context::Work work) {
-  if (!context.ok()) return call->Finish(context.status());
-  (*context)->Submit(
-      lease,
-      [call, work = std::move(work)](Workspace& workspace) mutable {
-        return call->IsCancelled() ? absl::CancelledError() : work(workspace);
-      },
-      Finisher(call));
-}
-
 void Change(Call* call, const absl::StatusOr<std::shared_ptr<Context>>& context,
             Context::Work work) {
   InTurn(call, context, Context::Lease::kRenew, std::move(work));

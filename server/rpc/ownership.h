@@ -29,4 +29,16 @@ inline absl::StatusOr<std::shared_ptr<Context>> IfOwnerOrAdmin(
   return IfOwnedBy(call, std::move(found));
 }
 
+// Runs `work` in the context's turn, unless the caller has gone by then.
+inline void InTurn(Call* call, const absl::StatusOr<std::shared_ptr<Context>>& context,
+                   Context::Lease lease, Context::Work work) {
+  if (!context.ok()) return call->Finish(context.status());
+  (*context)->Submit(
+      lease,
+      [call, work = std::move(work)](Workspace& workspace) mutable {
+        return call->IsCancelled() ? absl::CancelledError() : work(workspace);
+      },
+      Finisher(call));
+}
+
 }  // namespace gpugraph

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "server/access/local_token_file.h"
 #include "server/rpc/archive_service.h"
+#include "server/rpc/capsule_service.h"
 #include "server/rpc/device_service.h"
 #include "server/rpc/diagnostic_service.h"
 #include "server/rpc/graph_service.h"
@@ -62,6 +63,7 @@ struct RpcServer::Parts {
   Pool archive_pool{2};
   DeviceService devices{registry, driver_pool};
   GraphService graphs;
+  CapsuleService capsules{registry};
   DiagnosticService diagnostics;
   ArchiveService uploads;
   ProgramService feeds;
@@ -95,6 +97,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Needs& needs) 
                              kLeastMillisBetweenPings);
   parts.devices.AddTo(parts.router);
   parts.graphs.AddTo(parts.router);
+  parts.capsules.AddTo(parts.router);
   parts.diagnostics.AddTo(parts.router);
   parts.uploads.AddTo(parts.router);
   parts.feeds.AddTo(parts.router);

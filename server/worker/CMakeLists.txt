@@ -1,4 +1,4 @@
-gpugraph_program(gpugraph-worker gpugraph_channel gpugraph_cpu_device)
+gpugraph_program(gpugraph-worker gpugraph_channel gpugraph_cpu_device gpugraph_replay)
 if(GPUGRAPH_HAS_CUDA)
   target_link_libraries(gpugraph-worker PRIVATE gpugraph_cuda_device)
   target_compile_definitions(gpugraph-worker PRIVATE GPUGRAPH_HAS_CUDA)

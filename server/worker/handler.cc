@@ -26,7 +26,7 @@ absl::StatusOr<std::unique_ptr<Device>> cuda::Open(const v1::Device& /*described
 
 absl::Status Handler::Handle(const internal::WorkerRequest& request, internal::WorkerReply& reply) {
   absl::Status status = Dispatch(request, reply);
-  if (request.has_launch() || request.has_time()) {
+  if (request.timeout_nanos() != 0) {
     std::string text = output_.Take(status.ok() ? kMaxOutputBytes : kMaxFailureOutputBytes);
     if (!text.empty()) {
       status = With(std::move(status), Detail::kOutput, text);
@@ -86,6 +86,8 @@ absl::Status Handler::Dispatch(const internal::WorkerRequest& request,
     case Request::kDeleteGraph:
       graphs_.erase(name);
       break;
+    case Request::kCapsule:
+      return OnCapsule(request, reply);
     case Request::CALL_NOT_SET:
       return absl::InternalError("gpugraph-worker is not from the same build as gpugraphd.");
   }

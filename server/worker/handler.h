@@ -8,6 +8,7 @@
 #include "core/device/inventory.h"
 #include "core/device/kernel_output.h"
 #include "core/device/live_graph.h"
+#include "core/device/replay/loaded_capsule.h"
 #include "gpugraph/internal/worker.pb.h"
 
 namespace gpugraph {
@@ -28,6 +29,9 @@ class Handler {
   absl::Status Apply(const internal::WorkerRequest& request, internal::WorkerReply& reply);
   absl::Status Launch(LiveGraph& graph, const internal::WorkerRequest& request,
                       internal::WorkerReply& reply);
+  // In capsule_calls.cc.
+  absl::Status OnCapsule(const internal::WorkerRequest& request, internal::WorkerReply& reply);
+  absl::Status FinishCapsule(const std::string& name);
 
   const absl::Span<char> window_;
   bool window_pinned_ = false;
@@ -36,6 +40,7 @@ class Handler {
   std::optional<Inventory> inventory_;
   // What opening the device made, which is not the callers'.
   ObjectCounts baseline_;
+  std::optional<capsule::LoadedCapsule> capsule_;
   absl::node_hash_map<std::string, LiveGraph> graphs_;
 };
 

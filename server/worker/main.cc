@@ -11,6 +11,7 @@
 #include "core/base/wire_status.h"
 #include "server/channel/channel.h"
 #include "server/worker/handler.h"
+#include "server/worker/plain_run.h"
 
 namespace gpugraph {
 namespace {
@@ -43,7 +44,14 @@ absl::Status Serve(Channel& channel, Handler& handler) {
 }  // namespace
 }  // namespace gpugraph
 
-int main() {
+int main(int argc, char** argv) {
+  // As `gpugraph replay --in-process` starts it. It exits in full, for the sake of tools.
+  if (argc == 5 && absl::string_view(argv[1]) == "--capsule") {
+    const absl::StatusOr<bool> well = gpugraph::RunPlainly(argv[2], argv[3], argv[4]);
+    if (well.ok()) return *well ? 0 : 1;
+    std::fprintf(stderr, "gpugraph: %s\n", std::string(well.status().message()).c_str());
+    return absl::IsInvalidArgument(well.status()) ? 2 : 1;
+  }
   // A worker inside a kernel cannot notice that its channel has closed.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // So that a kernel's printf comes before its assert.

@@ -36,6 +36,7 @@ std::vector<Benchmark> SizeBenchmarks();
 std::vector<Benchmark> GrowthBenchmarks();
 std::vector<Benchmark> BufferBenchmarks();
 std::vector<Benchmark> RecorderBenchmarks();
+std::vector<Benchmark> CapsuleBenchmarks();
 std::vector<Benchmark> AnalysisBenchmarks();
 std::vector<Benchmark> FleetBenchmarks();
 std::vector<Benchmark> ProgramBenchmarks();
@@ -50,7 +51,13 @@ inline constexpr char kRunBesiegers[] = "--run-besiegers";
 int RunBesiegers(const std::string& address, const std::string& url);
 
 std::string NeedsGpu(const v1::Device& device);
+std::string NeedsTorch(const v1::Device& device);
 inline std::string NeedsNothing(const v1::Device& /*device*/) { return ""; }
+
+// What a sample program prints that one replay took. `words` are a command of gpugraph and its
+// flags, or none for a run alone.
+double ReplayMicroseconds(const std::string& script, const std::string& name,
+                          const std::vector<std::string>& words);
 
 double Microseconds(const std::function<void()>& work);
 // The value that this share of them does not exceed.

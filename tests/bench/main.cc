@@ -62,9 +62,10 @@ void RunAll(const std::vector<Benchmark>& benchmarks, bool json) {
 int Main(std::set<std::string> words) {
   const bool json = words.erase("--json") != 0;
   std::vector<Benchmark> benchmarks;
-  for (const auto list : {LaunchBenchmarks, PollingBenchmarks, SizeBenchmarks, ContextBenchmarks,
-                          BufferBenchmarks, RecorderBenchmarks, AnalysisBenchmarks,
-                          GrowthBenchmarks, FleetBenchmarks, ProgramBenchmarks, SiegeBenchmarks}) {
+  for (const auto list :
+       {LaunchBenchmarks, PollingBenchmarks, SizeBenchmarks, ContextBenchmarks, BufferBenchmarks,
+        RecorderBenchmarks, CapsuleBenchmarks, AnalysisBenchmarks, GrowthBenchmarks,
+        FleetBenchmarks, ProgramBenchmarks, SiegeBenchmarks}) {
     std::ranges::copy(list(), std::back_inserter(benchmarks));
   }
   std::string names;

@@ -5,6 +5,8 @@
 #include <sys/prctl.h>
 
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 
 #include "core/base/descriptor.h"
 #include "tests/bench/bench.h"
@@ -103,6 +105,23 @@ void NativeChain::DumpVerbosely(const std::string& path) {
       "cuGraphDebugDotPrint"));
 }
 
+double CopyToDevice(const v1::Device& device, const std::string& path) {
+  TheGpu(device.uuid());
+  const size_t size = std::filesystem::file_size(path);
+  std::vector<char> piece(64 << 20);
+  CUdeviceptr memory = 0;
+  const double took = Microseconds([&] {
+    Must(GG_CU(cuMemAlloc, &memory, size));
+    std::ifstream file(path);
+    for (CUdeviceptr at = memory; file.read(piece.data(), std::ssize(piece)).gcount() > 0;
+         at += file.gcount()) {
+      Must(GG_CU(cuMemcpyHtoD, at, piece.data(), file.gcount()));
+    }
+  });
+  Must(GG_CU(cuMemFree, memory));
+  return took;
+}
+
 int RunNative(const std::string& uuid, const std::string& tally_path) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   NativeTally& tally = MapTally(tally_path);
@@ -118,6 +137,7 @@ NativeChain::~NativeChain() = default;
 void NativeChain::Instantiate() {}
 void NativeChain::Launch(uint32_t /*repeat*/) {}
 void NativeChain::DumpVerbosely(const std::string& /*path*/) {}
+double CopyToDevice(const v1::Device& /*device*/, const std::string& /*path*/) { return 0; }
 int RunNative(const std::string& /*uuid*/, const std::string& /*tally_path*/) { return 1; }
 #endif
 

@@ -32,6 +32,9 @@ class NativeChain {
   void* instance_ = nullptr;
 };
 
+// The microseconds that it takes to read a file into new device memory.
+double CopyToDevice(const v1::Device& device, const std::string& path);
+
 // In a file that several processes of native launches map, and so does the one that watches them.
 struct NativeTally {
   std::atomic<uint64_t> ready;

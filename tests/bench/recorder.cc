@@ -6,7 +6,6 @@
 #include "tests/support/paths.h"
 
 namespace gpugraph::bench {
-namespace {
 
 std::string NeedsTorch(const v1::Device& device) {
   if (!NeedsGpu(device).empty()) return NeedsGpu(device);
@@ -17,25 +16,29 @@ std::string NeedsTorch(const v1::Device& device) {
   return found ? "" : "it needs PyTorch, torchvision and transformers";
 }
 
-// `words` are a command of gpugraph and its flags, or none for a run alone.
+double ReplayMicroseconds(const std::string& script, const std::string& name,
+                          const std::vector<std::string>& words) {
+  const test::TempDir folder;
+  std::vector<std::string> command = {"python3", test::DataPath("programs/" + script), name};
+  if (!words.empty()) {
+    command.insert(command.begin(), {"-o", folder.path() / "r", "--"});
+    command.insert(command.begin(), words.begin(), words.end());
+    command.insert(command.begin(), test::ProgramPath("gpugraph"));
+  }
+  const std::string output = folder.path() / "output";
+  Wait(Start(command, output));
+  std::string word;
+  double microseconds = 0;
+  if (!(std::ifstream(output) >> word >> microseconds))
+    Must(absl::InternalError(name + " failed."));
+  return microseconds;
+}
+
+namespace {
+
 std::function<double()> Timed(const std::string& script, const std::string& name,
                               const std::vector<std::string>& words) {
-  return [=] {
-    const test::TempDir folder;
-    std::vector<std::string> command = {"python3", test::DataPath("programs/" + script), name};
-    if (!words.empty()) {
-      command.insert(command.begin(), {"-o", folder.path() / "r", "--"});
-      command.insert(command.begin(), words.begin(), words.end());
-      command.insert(command.begin(), test::ProgramPath("gpugraph"));
-    }
-    const std::string output = folder.path() / "output";
-    Wait(Start(command, output));
-    std::string word;
-    double microseconds = 0;
-    if (!(std::ifstream(output) >> word >> microseconds))
-      Must(absl::InternalError(name + " failed."));
-    return microseconds;
-  };
+  return [=] { return ReplayMicroseconds(script, name, words); };
 }
 
 Benchmark Under(const std::string& command, const std::string& script, const std::string& name,

@@ -1,5 +1,5 @@
 find_package(nlohmann_json CONFIG REQUIRED)
-gpugraph_test(core gpugraph_checks gpugraph_cpu_device gpugraph_diff gpugraph_dot_dump
+gpugraph_test(core gpugraph_capsule gpugraph_checks gpugraph_cpu_device gpugraph_diff gpugraph_dot_dump
   gpugraph_graph_file gpugraph_ledger gpugraph_ordering gpugraph_outline gpugraph_picture
   gpugraph_profile gpugraph_programs gpugraph_recording gpugraph_saved_snapshot gpugraph_selection
   gpugraph_snapshot gpugraph_trace nlohmann_json::nlohmann_json)

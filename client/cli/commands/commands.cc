@@ -6,6 +6,7 @@ namespace gpugraph::cli {
 std::unique_ptr<Command> NewDiagnose();
 std::unique_ptr<Command> NewRun();
 std::unique_ptr<Command> NewRecord();
+std::unique_ptr<Command> NewReplay();
 std::unique_ptr<Command> NewShow();
 std::unique_ptr<Command> NewCheck();
 std::unique_ptr<Command> NewDiff();
@@ -27,6 +28,7 @@ std::vector<std::unique_ptr<Command>> AllCommands() {
            NewDiagnose,
            NewRun,
            NewRecord,
+           NewReplay,
            NewShow,
            NewCheck,
            NewDiff,

@@ -80,6 +80,7 @@ class DiagnoseCommand : public ProgramCommand {
     }
     const v1::CheckReport report = recorded.recording.Check();
     output.Remark(Report(recorded, report));
+    AdviseCapsule(report, output);
     FinishOutput(recorded, report, output);
     if (HasErrors(report)) _exit(1);
     recorder::EndLike(recorded.wait_status);

@@ -7,6 +7,9 @@
 #include <cstring>
 #include <filesystem>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "client/cli/report/recording_report.h"
 #include "core/base/text.h"
 
@@ -15,6 +18,14 @@ namespace {
 
 std::string CannotWrite(const std::string& path, int error) {
   return absl::StrCat("Cannot write ", Printable(path), ": ", std::strerror(error), ".");
+}
+
+std::string ForShell(const std::string& word) {
+  const auto is_plain = [](char one) {
+    return absl::ascii_isalnum(one) || absl::StrContains("_-+=.,/:@%", one);
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", "'\\''"}}), "'");
 }
 
 }  // namespace
@@ -94,6 +105,17 @@ absl::StatusOr<recorder::Recorded> ProgramCommand::Record(recorder::RecordOption
 std::string ProgramCommand::PathToRead(const recorder::Recorded& recorded) const {
   std::error_code none;
   return recorded.file_is_whole && !std::filesystem::is_character_file(path_, none) ? path_ : "";
+}
+
+void ProgramCommand::AdviseCapsule(const v1::CheckReport& report, const Output& output) const {
+  const auto fault = std::ranges::find_if(report.findings(), &v1::Finding::launch);
+  if (fault == report.findings().end()) return;
+  std::string text = absl::StrCat(
+      "To save the first launch that was not seen to end well, for `gpugraph replay`:\n"
+      "  gpugraph record --capsule fault.capsule --capsule-graph ",
+      fault->graph(), " --capsule-launch ", fault->launch(), " --");
+  for (const std::string& word : command_) absl::StrAppend(&text, " ", Printable(ForShell(word)));
+  output.Remark(text);
 }
 
 void ProgramCommand::FinishOutput(const recorder::Recorded& recorded, const v1::CheckReport& report,

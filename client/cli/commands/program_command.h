@@ -25,6 +25,8 @@ class ProgramCommand : public Command {
   absl::StatusOr<recorder::Recorded> Record(recorder::RecordOptions options);
   // Empty if there is no file, or it lacks something.
   std::string PathToRead(const recorder::Recorded& recorded) const;
+  // After a fault in a graph: the command that would save that launch.
+  void AdviseCapsule(const v1::CheckReport& report, const Output& output) const;
   void FinishOutput(const recorder::Recorded& recorded, const v1::CheckReport& report,
                     Output& output) const;
 

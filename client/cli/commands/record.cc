@@ -1,8 +1,10 @@
 // gpugraph record
+#include "absl/strings/ascii.h"
 #include "client/cli/commands/program_command.h"
 #include "client/cli/report/memory_report.h"
 #include "client/cli/report/program_report.h"
 #include "client/cli/report/recording_report.h"
+#include "client/recorder/collector/capsule/capsule_out.h"
 #include "client/recorder/collector/program.h"
 #include "core/base/text.h"
 #include "core/findings/report_text.h"
@@ -58,8 +60,17 @@ class RecordCommand : public ProgramCommand {
               Into(modes_.profile_skip)},
              {"--allow-profile", "",
               "With --server, let `gpugraph profile` time launches while it runs",
-              Into(modes_.profile_on_demand)}}),
+              Into(modes_.profile_on_demand)},
+             {"--capsule", "PATH",
+              "Save one launch with its code and memory, for `gpugraph replay`",
+              Into(capsule_.path)},
+             {"--capsule-graph", "NAME", "Of this graph, such as graph2 (the first to be launched)",
+              IntoUtf8(capsule_.graph)},
+             {"--capsule-launch", "N", "Its Nth launch (1)", Into(modes_.capsule_launch, 1)},
+             {"--capsule-whole", "", "With the memory that no pointer leads to, too",
+              Into(capsule_.whole)}}),
         "  gpugraph record -- python app.py\n"
+        "  gpugraph record --capsule step.capsule --capsule-launch 40 -- python train.py\n"
         "  gpugraph record -o app.jsonl --server gpu1:7070 -- torchrun --nproc-per-node 2 app.py"};
   }
 
@@ -73,7 +84,10 @@ class RecordCommand : public ProgramCommand {
     if (modes_.profile_skip > 0 && modes_.profile == 0)
       return Invalid("--profile-skip needs --profile.");
     if (timeout_ && !modes_.trail) return Invalid("--timeout needs --trail.");
+    GG_RETURN_IF_ERROR(CheckCapsuleFlags());
     GG_ASSIGN_OR_RETURN(recorder::RecordOptions options, Prepare(modes_, servers, output));
+    options.capsule = capsule_;
+    options.remark = [&](const std::string& line) { output.Remark("gpugraph: " + line); };
     options.listener.error = [&](const v1::Finding& error) {
       output.Remark("gpugraph: " + FindingText(error));
     };
@@ -81,12 +95,35 @@ class RecordCommand : public ProgramCommand {
     const v1::CheckReport report = recorded.recording.Check();
     output.Remark(OutOfMemoryText(recorded.recording) +
                   ClosingReport(recorded.recording, report, PathToRead(recorded)));
+    if (capsule_.path.empty()) {
+      AdviseCapsule(report, output);
+    } else if (recorded.capsule.ok()) {
+      output.json().Set("capsule", capsule_.path);
+      output.Remark("gpugraph: " + *recorded.capsule);
+    } else {
+      output.json().Set("capsule_error", recorded.capsule.status().message());
+      output.Remark(absl::StrCat("gpugraph: warning: ", recorded.capsule.status().message()));
+    }
     FinishOutput(recorded, report, output);
     recorder::EndLike(recorded.wait_status);
   }
 
  private:
+  absl::Status CheckCapsuleFlags() {
+    if (capsule_.path.empty()) {
+      const bool chosen = !capsule_.graph.empty() || modes_.capsule_launch != 0 || capsule_.whole;
+      return chosen ? Invalid("The flags that choose a capsule need --capsule.") : absl::OkStatus();
+    }
+    if (modes_.accesses || modes_.MayTime()) {
+      return Invalid("Save a capsule apart from --accesses and profiles. A replay can do both.");
+    }
+    absl::AsciiStrToLower(&capsule_.graph);
+    modes_.capsule_launch = std::max(modes_.capsule_launch, 1U);
+    return recorder::CapsuleOut::Check(capsule_.path);
+  }
+
   recorder::Modes modes_;
+  recorder::CapsuleOptions capsule_;
 };
 
 }  // namespace

@@ -10,9 +10,11 @@
 #include "client/cli/report/program_report.h"
 #include "client/cli/report/recording_report.h"
 #include "client/cpp/diagnostics.h"
+#include "core/base/capsule_file.h"
 #include "core/base/file.h"
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
+#include "core/capsule/check.h"
 #include "core/findings/fault_finding.h"
 #include "core/findings/report.h"
 #include "core/formats/dot_dump/dot_dump.h"
@@ -151,6 +153,12 @@ std::optional<absl::StatusOr<LoadedGraph>> LoadChosenGraph(const std::string& ar
   return LoadFromRecording(*text, path, argument.substr(hash + 1));
 }
 
+absl::StatusOr<LoadedGraph> LoadFromCapsule(const std::string& path) {
+  GG_ASSIGN_OR_RETURN(const CapsuleFile file, CapsuleFile::Open(path));
+  GG_RETURN_IF_ERROR(capsule::CheckCapsule(file.index()));
+  return LoadedGraph{.snapshot = file.index().snapshot()};
+}
+
 absl::StatusOr<LoadedGraph> LoadFromText(const std::string& text, const std::string& path) {
   if (LooksLikeRecording(text)) return LoadFromRecording(text, path, "");
   LoadedGraph graph;
@@ -184,6 +192,7 @@ absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& serv
 }
 
 absl::StatusOr<LoadedGraph> LoadWhole(const std::string& argument, Servers& servers) {
+  if (IsCapsuleFile(argument)) return LoadFromCapsule(argument);
   const absl::StatusOr<std::string> text = ReadFile(argument, kMaxInputBytes);
   std::error_code ignored;
   if (absl::IsNotFound(text.status()) || std::filesystem::is_directory(argument, ignored)) {
@@ -199,6 +208,7 @@ absl::StatusOr<LoadedGraph> LoadWhole(const std::string& argument, Servers& serv
 }
 
 absl::StatusOr<LoadedGraph> LoadFromFile(const std::string& path) {
+  if (IsCapsuleFile(path)) return LoadFromCapsule(path);
   const absl::StatusOr<std::string> text = ReadFile(path, kMaxInputBytes);
   if (!text.ok()) return LoadChosenGraph(path).value_or(text.status());
   GG_ASSIGN_OR_RETURN(LoadedGraph graph, LoadFromText(*text, path));

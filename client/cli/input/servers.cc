@@ -41,7 +41,7 @@ absl::StatusOr<client::Fleet> Servers::AsFleet(absl::Duration patience) {
 
 void Servers::Choose(const std::string& address) {
   const absl::MutexLock lock(&mutex_);
-  chosen_ = address;
+  if (std::exchange(chosen_, address) != address) client_.reset();
 }
 
 void Servers::SetDnsNames(std::map<std::string, std::string> names) {
@@ -60,8 +60,8 @@ absl::StatusOr<client::Client> Servers::Connect() {
     chosen_ = addresses_.front();
   } else if (chosen_.empty()) {
     return Invalid(
-        "This command takes one server. Only devices, select, list, watch, check and run --select "
-        "take several.");
+        "This command takes one server. Only devices, select, list, watch, check, replay and "
+        "run --select take several.");
   }
   GG_ASSIGN_OR_RETURN(client_, Dial(chosen_, dns_names_[chosen_]));
   return *client_;
@@ -88,9 +88,9 @@ absl::StatusOr<client::Context*> Servers::CreateContext(const std::string& devic
   if (absl::IsNotFound(context.status())) {
     return absl::FailedPreconditionError(context.status().message());
   }
-  GG_ASSIGN_OR_RETURN(context_, std::move(context));
-  context_->Release();  // Close deletes it, and may do so while the command still uses the handle
-  return &*context_;
+  GG_RETURN_IF_ERROR(context.status());
+  context->Release();  // Close deletes it, and may do so while the command still uses the handle
+  return &contexts_.emplace_back(client, *std::move(context)).second;
 }
 
 void Servers::KeepContext() {
@@ -103,11 +103,13 @@ bool Servers::Close() {
   if (std::exchange(closed_, true)) return false;
   if (daemon_) {
     daemon_->Stop().IgnoreError();
-  } else if (context_ && !keep_) {
-    const auto request = client::Named<v1::DeleteContextRequest>(context_->name(), context_->uid());
-    client_->connection()
-        .Call(&client::GraphStub::DeleteContext, request, kDeleteTimeout)
-        .IgnoreError();
+  } else if (!keep_) {
+    for (const auto& [client, context] : contexts_) {
+      const auto request = client::Named<v1::DeleteContextRequest>(context.name(), context.uid());
+      client.connection()
+          .Call(&client::GraphStub::DeleteContext, request, kDeleteTimeout)
+          .IgnoreError();
+    }
   }
   return true;
 }

@@ -1,6 +1,7 @@
 // The daemons that a command talks to, and what it must not leave behind on them.
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -43,13 +44,13 @@ class Servers {
   absl::StatusOr<client::Client> Connect();
   // A new connection to the one that --server names. Any thread may ask.
   absl::StatusOr<client::Client> ConnectAfresh() const { return Dial(addresses_.front(), ""); }
-  // The command's one context, which lasts until Close. An empty `device` is "auto".
+  // A context on that server, which lasts until Close. An empty `device` is "auto".
   absl::StatusOr<client::Context*> CreateContext(const std::string& device,
                                                  bool measure_accesses = false);
-  // Leaves the context on the server.
+  // Leaves its contexts on the server.
   void KeepContext();
 
-  // Deletes the context, even during a launch, and stops the private daemon. Any thread may call
+  // Deletes the contexts, even during a launch, and stops the private daemon. Any thread may call
   // it. Returns whether this call was the first.
   bool Close();
 
@@ -64,7 +65,7 @@ class Servers {
   absl::Mutex mutex_;
   std::unique_ptr<client::PrivateDaemon> daemon_ ABSL_GUARDED_BY(mutex_);
   std::optional<client::Client> client_ ABSL_GUARDED_BY(mutex_);
-  std::optional<client::Context> context_ ABSL_GUARDED_BY(mutex_);
+  std::list<std::pair<client::Client, client::Context>> contexts_ ABSL_GUARDED_BY(mutex_);
   std::map<std::string, std::string> dns_names_ ABSL_GUARDED_BY(mutex_);
   std::string chosen_ ABSL_GUARDED_BY(mutex_);
   bool keep_ ABSL_GUARDED_BY(mutex_) = false;

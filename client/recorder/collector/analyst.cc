@@ -36,6 +36,9 @@ void Analyst::Take(const Batch& batch) {
     const bool sound = ForEachMessage(batch.messages, [&](absl::string_view bytes) {
       std::optional<Event> event = Decode(bytes);
       if (!event) return false;
+      if (const auto* held = std::get_if<LaunchHeld>(&*event); held != nullptr && on_held_) {
+        on_held_(batch.process, ledger->history(), held->instance);
+      }
       ledger->Apply(*std::move(event), now);
       return true;
     });

@@ -14,6 +14,10 @@ class Analyst {
   Analyst(const RunFacts& run, LookUp look_up, std::function<void(const std::string&)> remark,
           RecordingWriter& writer);
 
+  // It hears of a launch that a process holds, once the history has got that far.
+  using OnHeld = std::function<void(uint32_t process, History&, Handle instance)>;
+  void SetOnHeld(OnHeld on_held) { on_held_ = std::move(on_held); }
+
   void Take(const Batch& batch);
   // Writes what is due.
   void Tick(absl::Time now);
@@ -26,6 +30,7 @@ class Analyst {
  private:
   const Ledger::Options options_;
   RecordingWriter& writer_;
+  OnHeld on_held_;
   // Null for one that has sent damaged bytes.
   std::map<uint32_t, std::unique_ptr<Ledger>> ledgers_;
   History::Totals of_ended_;

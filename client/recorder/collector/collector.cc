@@ -76,6 +76,12 @@ Recorded Analyse(RecordOptions& options, Symbolizer& symbolizer, Backlog& backlo
     return found;
   };
   Analyst analyst(run, look_up, options.listener.warn, writer);
+  CapsuleSaver saver(options.capsule, run.program, options.modes.capsule_launch, options.remark);
+  if (!options.capsule.path.empty()) {
+    analyst.SetOnHeld([&](uint32_t process, History& history, Handle instance) {
+      saver.OnHeld(HoldLine(rings.LineTo(process).get()), history, instance);
+    });
+  }
 
   absl::Time next_tick = start;
   for (std::optional<Batch> batch; backlog.Take(batch);) {
@@ -97,7 +103,7 @@ Recorded Analyse(RecordOptions& options, Symbolizer& symbolizer, Backlog& backlo
   writer.End(wait_status.value_or(0));
   if (!journal.Close()) options.listener.warn("The journal could not be written in full.");
   const bool whole = writer.whole();
-  return {std::move(writer).TakeSummary(), whole, analyst.totals()};
+  return {std::move(writer).TakeSummary(), whole, analyst.totals(), saver.outcome()};
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "client/recorder/collector/rings.h"
 
+#include <fcntl.h>
+
 #include "absl/time/clock.h"
 
 namespace gpugraph::recorder {
@@ -52,6 +54,12 @@ void Rings::AskToTime(uint32_t process, uint64_t instance, uint32_t launches) {
   if (found == all_.end()) return;
   found->ring.signals().launches_to_time = launches;
   found->ring.signals().instance_to_time = instance;
+}
+
+Descriptor Rings::LineTo(uint32_t process) {
+  const absl::MutexLock lock(&mutex_);
+  const auto found = std::ranges::find(all_, process, &Process::number);
+  return Descriptor(found == all_.end() ? -1 : fcntl(found->ring.line(), F_DUPFD_CLOEXEC, 0));
 }
 
 void Rings::Admit() {

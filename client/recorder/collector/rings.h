@@ -18,6 +18,8 @@ class Rings {
   bool Empty(bool last);
   // Any thread may ask. It takes the place of a request that the process has not yet seen.
   void AskToTime(uint32_t process, uint64_t instance, uint32_t launches);
+  // A socket for a HoldLine to the process, or none if that has gone. Any thread may ask.
+  Descriptor LineTo(uint32_t process);
 
  private:
   struct Process {

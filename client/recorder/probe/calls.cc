@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <mutex>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct Hooks {
   cuda::AccessMeter* meter = nullptr;
   std::mutex mutex;
   int reasons_to_watch_all = 0;
+  ModuleHook on_loaded = nullptr;
+  ModuleHook on_unloading = nullptr;
 
   void Watch(uint32_t id, bool on) const {
     if (meter != nullptr) return;  // it tells of every call
@@ -36,6 +39,8 @@ struct Hooks {
 };
 
 thread_local bool inside_hook = false;
+// The one thread that goes on, or 0.
+std::atomic<uint32_t> holding_thread = 0;
 
 // `result` is null before the call.
 void DispatchCall(uint32_t id, const char* name, const void* params, const CUresult* result,
@@ -43,6 +48,10 @@ void DispatchCall(uint32_t id, const char* name, const void* params, const CUres
   if (id >= kCallIds || !Reporting() || std::exchange(inside_hook, true)) return;
   const int saved_errno = errno;
   const DriverCall call{name, params, result == nullptr ? CUDA_SUCCESS : *result, context};
+  while (result == nullptr && holding_thread != 0 && holding_thread != ThisThread() &&
+         Reporting()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
   const auto& hooks = TheOnly<Hooks>();
   try {
     if (!call.ok() && call.result != CUDA_ERROR_NOT_READY) {
@@ -58,8 +67,22 @@ void DispatchCall(uint32_t id, const char* name, const void* params, const CUres
   inside_hook = false;
 }
 
-void OnCuptiCall(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId id,
+void DispatchModule(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
+  if (!Reporting()) return;
+  const auto& hooks = TheOnly<Hooks>();
+  try {
+    (id == CUPTI_CBID_RESOURCE_MODULE_LOADED ? hooks.on_loaded : hooks.on_unloading)(
+        *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor));
+  } catch (const std::bad_alloc&) {
+    StopReporting("Out of memory.");
+  }
+}
+
+void OnCuptiCall(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                  const void* data) {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    return DispatchModule(id, *static_cast<const CUpti_ResourceData*>(data));
+  }
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   DispatchCall(id, call.functionName, call.functionParams,
                call.callbackSite == CUPTI_API_EXIT
@@ -138,6 +161,21 @@ void WatchEveryCall(bool on) {
     if (!hooks.calls[id].always) hooks.Watch(id, on);
   }
 }
+
+absl::Status WatchModules(ModuleHook loaded, ModuleHook unloading) {
+  auto& hooks = TheOnly<Hooks>();
+  hooks.on_loaded = loaded;
+  hooks.on_unloading = unloading;
+  for (const auto id :
+       {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
+    GG_RETURN_IF_ERROR(cuda::CuptiStatus(
+        cuda::Cupti().cuptiEnableCallback(1, hooks.cupti, CUPTI_CB_DOMAIN_RESOURCE, id),
+        "cuptiEnableCallback"));
+  }
+  return absl::OkStatus();
+}
+
+void HoldOtherThreads(bool on) { holding_thread = on ? ThisThread() : 0; }
 
 void Unheard(absl::FunctionRef<void()> work) {
   const bool before = std::exchange(inside_hook, true);

@@ -43,6 +43,11 @@ void AddFailureHook(Hook hook);
 absl::Status Subscribe();
 // Watching every call slows each by some microseconds, so it is on only while there is a reason.
 void WatchEveryCall(bool on);
+// They hear of each module that is loaded or unloaded from now on. It needs CUPTI.
+using ModuleHook = void (*)(const CUpti_ModuleResourceData&);
+absl::Status WatchModules(ModuleHook loaded, ModuleHook unloading);
+// Meanwhile, a thread that is in no hook waits before any call that is watched.
+void HoldOtherThreads(bool on);
 // For the probe's own calls outside a hook.
 void Unheard(absl::FunctionRef<void()> work);
 // Null unless accesses are being measured.
@@ -56,6 +61,7 @@ std::string ErrorName(CUresult result);
 
 // cuda.h makes each of these stand for its latest version, but programs call the first too.
 #undef cuGraphInstantiate
+#undef cuIpcOpenMemHandle
 #undef cuMemcpy3DBatchAsync
 #undef cuMemcpyBatchAsync
 #undef cuStreamBatchMemOp

@@ -16,6 +16,8 @@ void HookUpdates();
 void HookLaunches();
 void HookFaults();
 void HookWatcher();
+void HookCode();
+void HookSharedMemory();
 
 // Hooks whatever of PyTorch has been loaded by now.
 void FollowPools();

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "client/recorder/probe/calls.h"
+#include "client/recorder/probe/capsule/held_launch.h"
 #include "client/recorder/probe/hooks.h"
 #include "client/recorder/probe/modes/watcher.h"
 #include "client/recorder/probe/rank.h"
@@ -14,8 +15,9 @@ namespace {
 
 // A call's hooks run in this order.
 void AddAllHooks() {
-  for (const auto add : {HookMemory, HookFunctions, HookCaptures, HookWork, HookStreams, HookGraphs,
-                         HookInstances, HookUpdates, HookLaunches, HookFaults, HookWatcher}) {
+  for (const auto add :
+       {HookMemory, HookFunctions, HookCaptures, HookWork, HookStreams, HookGraphs, HookInstances,
+        HookUpdates, HookLaunches, HookFaults, HookWatcher, HookCode, HookSharedMemory}) {
     add();
   }
 }
@@ -34,6 +36,7 @@ void StartProbe(const Settings& settings) {
   FollowPools();
   // With a trail, as any call may be the first to hear of a fault.
   if (settings.modes.trail || settings.modes.eager) WatchEveryCall(true);
+  PrepareForCapsule();
   StartWatcher();
 }
 

@@ -27,6 +27,9 @@ struct InstanceState {
   uint64_t launches = 0;
   uint32_t launches_to_time = 0;
 
+  // For a capsule.
+  uint64_t launches_seen = 0;
+
   // For metering. `launched` and `measured` are of its present revision.
   DepthHold depth_hold;
   bool launched = false;

@@ -1,5 +1,6 @@
 // Launches of graphs.
 #include "client/recorder/probe/calls.h"
+#include "client/recorder/probe/capsule/held_launch.h"
 #include "client/recorder/probe/captures.h"
 #include "client/recorder/probe/hooks.h"
 #include "client/recorder/probe/instances.h"
@@ -42,9 +43,11 @@ void BeforeLaunch(const DriverCall& call, const cuGraphLaunch_params& params) {
     if (TimesLaunches()) BeginTiming(launched.instance, state);
   }
   Report(launched);
+  HoldBeforeLaunch(launched.instance, stream);
 }
 
 void AfterLaunch(const DriverCall& call, const cuGraphLaunch_params& params) {
+  HoldAfterLaunch(call, call.Stream(params.hStream));
   AwaitTiming(call.Stream(params.hStream));
   const auto state = Meter() == nullptr ? nullptr : StateOfLaunch(call, params);
   if (state != nullptr) EndGraph(native::ToHandle(params.hGraph), *state);

@@ -50,6 +50,8 @@ const Modes& ChosenModes() { return TheOnly<Reporter>().modes; }
 
 RingSignals& Signals() { return TheOnly<Reporter>().ring->signals(); }
 
+int LineSocket() { return TheOnly<Reporter>().ring->line(); }
+
 void Report(Event event) {
   if (!Reporting()) return;
   auto& reporter = TheOnly<Reporter>();

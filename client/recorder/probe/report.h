@@ -17,6 +17,7 @@ void StopReporting(const char* reason);
 const Modes& ChosenModes();
 // Only for hooks, which do not run in a forked child.
 RingSignals& Signals();
+int LineSocket();
 
 void Report(Event event);
 // For a failure that leaves something unrecorded. `consequence` says what.

@@ -1,1 +1,1 @@
-gpugraph_library(ring PUBLIC absl::statusor)
+gpugraph_library(ring PUBLIC gpugraph_journal absl::statusor)

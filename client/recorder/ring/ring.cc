@@ -45,7 +45,7 @@ absl::StatusOr<MappedRing> MapRing(const Descriptor& file, int flags = 0) {
 }
 
 bool HasHungUp(const Descriptor& socket, int wait_milliseconds) {
-  pollfd watched{.fd = socket.get(), .events = POLLIN};
+  pollfd watched{.fd = socket.get(), .events = POLLRDHUP};
   return poll(&watched, 1, wait_milliseconds) > 0;
 }
 

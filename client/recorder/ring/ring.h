@@ -53,6 +53,8 @@ class RingWriter {
   bool Send(absl::string_view message, std::chrono::milliseconds patience);
   // Any thread may use these.
   RingSignals& signals() const { return memory_->signals; }
+  // For a HoldLine.
+  int line() const { return socket_.get(); }
 
  private:
   RingWriter(Descriptor socket, MappedRing memory)
@@ -72,6 +74,7 @@ class RingReader {
 
   uint32_t process_id() const { return process_id_; }
   RingSignals& signals() const { return memory_->signals; }
+  int line() const { return socket_.get(); }
   // Once true, the next Receive is the last that finds anything.
   bool WriterHasGone() const;
   // The messages that are whole by now, for ForEachMessage. Nothing if the ring is damaged.

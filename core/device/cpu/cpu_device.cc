@@ -27,6 +27,10 @@ class CpuDevice final : public Device {
     return Memory::Allocate(buffer.size_bytes());
   }
 
+  absl::StatusOr<SharedMemories> AllocateAt(absl::Span<const ByteRange> ranges) override {
+    return Memory::AllocateAt(ranges);
+  }
+
   absl::StatusOr<LoadedModule> LoadModule(const v1::ModuleSpec& /*spec*/,
                                           v1::Module& /*described*/) override {
     return RequireFeature(Describe(), v1::FEATURE_USER_KERNELS);

@@ -20,11 +20,12 @@ class Counted {
 
 uint64_t HostMemoryBytes();
 
-// Zeroed pages of their own.
+// Zeroed.
 class Memory final : public DeviceMemory {
  public:
   static absl::StatusOr<std::unique_ptr<Memory>> Allocate(uint64_t size);
-  ~Memory() override;
+  // As Device::AllocateAt.
+  static absl::StatusOr<SharedMemories> AllocateAt(absl::Span<const ByteRange> ranges);
 
   native::Handle handle() const override { return native::ToHandle(bytes_); }
   uint64_t size() const { return size_; }
@@ -32,10 +33,15 @@ class Memory final : public DeviceMemory {
   absl::Status Read(uint64_t offset, absl::Span<char> data) override;
 
  private:
-  Memory(char* bytes, uint64_t size) : bytes_(bytes), size_(size) {}
+  Memory(char* bytes, uint64_t size, std::shared_ptr<void> pages)
+      : bytes_(bytes), size_(size), pages_(std::move(pages)) {}
+
+  // Anywhere, if `address` is 0.
+  static absl::StatusOr<std::shared_ptr<void>> Map(uint64_t address, uint64_t size);
 
   char* bytes_;
   uint64_t size_;
+  std::shared_ptr<void> pages_;
   Counted counted_;
 };
 

@@ -18,6 +18,8 @@ class OnlyThread {
  public:
   static uint64_t index() { return 0; }
   static uint64_t count() { return 1; }
+  static uint64_t block() { return 0; }
+  static uint64_t blocks() { return 1; }
   static bool first_block() { return true; }
   static uint32_t rank() { return 0; }
   static uint32_t size() { return 1; }
@@ -32,8 +34,6 @@ class OnlyThread {
   static void SetCondition(uint64_t condition, uint32_t value) {
     native::FromHandle<std::atomic<uint32_t>*>(condition)->store(value);
   }
-
-  static uint64_t Nanos() { return NowNanos(); }
 
   static void Sleep(uint64_t microseconds) {
     // The scheduler is too coarse for the last stretch.

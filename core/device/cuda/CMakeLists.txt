@@ -2,4 +2,6 @@ add_subdirectory(compiler)
 add_subdirectory(driver)
 add_subdirectory(meter)
 gpugraph_library(cuda_device PUBLIC gpugraph_cuda_driver gpugraph_meter gpugraph_device)
-gpugraph_fatbin(gpugraph_cuda_device builtin builtin_kernels.cu "../builtin_kernels.h;../../base/small_float.h" -fmad=false)
+gpugraph_fatbin(gpugraph_cuda_device builtin builtin_kernels.cu
+  "../builtin_kernels.h;../survey_kernel.h;../../base/checksum.h;../../base/small_float.h;../../capsule/tally.h"
+  -fmad=false)

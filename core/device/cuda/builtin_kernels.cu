@@ -11,11 +11,10 @@ struct GpuThread {
   __device__ static uint64_t block() {
     return (uint64_t{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
   }
+  __device__ static uint64_t blocks() { return uint64_t{gridDim.x} * gridDim.y * gridDim.z; }
   __device__ static bool first_block() { return block() == 0; }
   __device__ static uint64_t index() { return block() * size() + rank(); }
-  __device__ static uint64_t count() {
-    return uint64_t{gridDim.x} * gridDim.y * gridDim.z * size();
-  }
+  __device__ static uint64_t count() { return blocks() * size(); }
   __device__ static void Sync() { __syncthreads(); }
 
   __device__ static void* SharedLanes() {

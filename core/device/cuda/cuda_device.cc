@@ -1,6 +1,8 @@
 #include "core/device/cuda/cuda_device.h"
 
+#include "core/base/text.h"
 #include "core/device/cuda/cuda_graph.h"
+#include "core/device/cuda/fixed_memory.h"
 #include "core/device/cuda/memory.h"
 #include "core/device/cuda/module.h"
 #include "core/device/driver_needs.h"
@@ -46,6 +48,27 @@ class CudaDevice final : public Device {
   }
 
   absl::StatusOr<std::unique_ptr<DeviceGraph>> CreateGraph() override { return MakeGraph(gpu_); }
+
+  absl::StatusOr<SharedMemories> AllocateAt(absl::Span<const ByteRange> ranges) override {
+    return AllocateFixedMemory(gpu_.device, ranges);
+  }
+
+  absl::StatusOr<LoadedModule> LoadCubin(const std::string& cubin, v1::Module& wanted) override {
+    return LoadSomeKernels(cubin, wanted);
+  }
+
+  absl::StatusOr<std::unique_ptr<DeviceMemory>> OpenVariable(const DeviceObject& module,
+                                                             const std::string& symbol,
+                                                             uint64_t size) override {
+    CUdeviceptr address = 0;
+    size_t has = 0;
+    GG_CU_OR_RETURN(cuModuleGetGlobal, &address, &has,
+                    native::FromHandle<CUmodule>(module.handle()), symbol.c_str());
+    if (has != size) return Invalid("The variable ", Quote(symbol), " has another size.");
+    return MemoryAt(address, nullptr);
+  }
+
+  void SetProfiled(bool on) override { (on ? Driver().StartProfiler : Driver().StopProfiler)(); }
 
   void Pin(absl::Span<char> memory) override {
     GG_CU(cuMemHostRegister, memory.data(), memory.size(), 0).IgnoreError();

@@ -18,26 +18,32 @@ class LinearMemory final : public DeviceMemory {
   static absl::StatusOr<std::unique_ptr<DeviceMemory>> Allocate(uint64_t size) {
     CUdeviceptr address = 0;
     GG_CU_OR_RETURN(cuMemAlloc, &address, size);
-    auto memory = std::make_unique<LinearMemory>(address);
+    auto memory =
+        MemoryAt(address, std::make_shared<Owned<CUdeviceptr, &DriverApi::cuMemFree>>(address));
     GG_CU_OR_RETURN(cuMemsetD8, address, 0, size);
     GG_RETURN_IF_ERROR(FinishWrites());
     return memory;
   }
 
-  explicit LinearMemory(CUdeviceptr address) : address_(address) {}
-  native::Handle handle() const override { return address_.get(); }
+  LinearMemory(CUdeviceptr address, std::shared_ptr<void> owner)
+      : address_(address), owner_(std::move(owner)) {}
+  native::Handle handle() const override { return address_; }
 
   absl::Status Write(uint64_t offset, absl::string_view data) override {
-    GG_CU_OR_RETURN(cuMemcpyHtoD, address_.get() + offset, data.data(), data.size());
+    GG_CU_OR_RETURN(cuMemcpyHtoD, address_ + offset, data.data(), data.size());
     return FinishWrites();
   }
 
   absl::Status Read(uint64_t offset, absl::Span<char> data) override {
-    return GG_CU(cuMemcpyDtoH, data.data(), address_.get() + offset, data.size());
+    return GG_CU(cuMemcpyDtoH, data.data(), address_ + offset, data.size());
   }
 
+  // Launches have a stream that the legacy one does not wait for.
+  void Signal(uint64_t offset) override { Driver().cuMemcpyHtoD(address_ + offset, "\1", 1); }
+
  private:
-  Owned<CUdeviceptr, &DriverApi::cuMemFree> address_;
+  const CUdeviceptr address_;
+  const std::shared_ptr<void> owner_;
 };
 
 // With unified addressing, kernels reach it at its host address.
@@ -145,6 +151,10 @@ class ArrayMemory final : public DeviceMemory {
 };
 
 }  // namespace
+
+std::unique_ptr<DeviceMemory> MemoryAt(native::Handle address, std::shared_ptr<void> owner) {
+  return std::make_unique<LinearMemory>(address, std::move(owner));
+}
 
 absl::StatusOr<std::unique_ptr<DeviceMemory>> AllocateMemory(const v1::SnapshotBuffer& buffer) {
   if (buffer.memory() == v1::MEMORY_KIND_ARRAY) return ArrayMemory::Allocate(buffer);

@@ -142,6 +142,23 @@ absl::StatusOr<OwnedModule> LoadBuiltinModule() {
   return LoadImage(gpugraph_builtin_fatbin, log);
 }
 
+absl::StatusOr<LoadedModule> LoadSomeKernels(const std::string& cubin, v1::Module& wanted) {
+  // A fatbin could make the driver compile, beyond the limits on that.
+  if (!absl::StartsWith(cubin, ELFMAG)) return Invalid("It is no cubin.");
+  GG_RETURN_IF_ERROR(CheckWholeBinary(cubin));
+  std::string log;
+  GG_ASSIGN_OR_RETURN(OwnedModule module, LoadImage(cubin.c_str(), log));
+  LoadedModule loaded;
+  for (v1::KernelSignature& kernel : *wanted.mutable_kernels()) {
+    CUfunction function = nullptr;
+    GG_CU_OR_RETURN(cuModuleGetFunction, &function, module.get(), kernel.symbol().c_str());
+    GG_RETURN_IF_ERROR(AddDriverFacts(function, kernel));
+    loaded.functions.push_back(native::ToHandle(function));
+  }
+  loaded.code = std::make_unique<CudaModule>(std::move(module));
+  return loaded;
+}
+
 absl::StatusOr<LoadedModule> LoadUserModule(const v1::ModuleSpec& spec, const v1::Device& device,
                                             const CompileLimits& limits, v1::Module& described) {
   absl::StatusOr<LoadedModule> loaded = CompileAndLoad(spec, device, limits, described);

@@ -13,4 +13,7 @@ absl::StatusOr<OwnedModule> LoadBuiltinModule();
 absl::StatusOr<LoadedModule> LoadUserModule(const v1::ModuleSpec& spec, const v1::Device& device,
                                             const CompileLimits& limits, v1::Module& described);
 
+// As Device::LoadCubin.
+absl::StatusOr<LoadedModule> LoadSomeKernels(const std::string& cubin, v1::Module& wanted);
+
 }  // namespace gpugraph::cuda

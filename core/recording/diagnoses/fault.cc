@@ -10,6 +10,11 @@ namespace {
 // It sorts last, so that a fault is listed after what may have caused it.
 constexpr char kFaultKey[] = "~fault";
 
+void SetFault(RecordedGraph& graph, v1::Finding finding) {
+  finding.set_launch(graph.finished_launches + 1);
+  graph.SetFinding(kFaultKey, std::move(finding));
+}
+
 class Fault final : public Diagnosis {
  public:
   using Diagnosis::Diagnosis;
@@ -29,8 +34,8 @@ class Fault final : public Diagnosis {
     if (faulted.could_see_more && !sure) history_.NoteUnclearFault();
     if (!suspects.empty()) return Blame(suspects);
     if (RecordedGraph* graph = LastLaunchedWithoutTrail()) {
-      return graph->SetFinding(
-          kFaultKey,
+      return SetFault(
+          *graph,
           NewFinding("fault", v1::SEVERITY_ERROR, places_.Of(graph->site),
                      absl::StrCat("The device faulted (", error_, ") after launch ",
                                   Grouped(graph->launches), " of this graph, in the graph or in ",
@@ -197,7 +202,7 @@ class Fault final : public Diagnosis {
     }
     if (first.graph != nullptr) absl::StrAppend(&message, "The nodes before it had finished. ");
     finding.set_message(Capitalised(message) + "Check the indexes and pointers that it gets.");
-    first.graph != nullptr ? first.graph->SetFinding(kFaultKey, std::move(finding))
+    first.graph != nullptr ? SetFault(*first.graph, std::move(finding))
                            : history_.AddProcessFinding(std::move(finding));
   }
 

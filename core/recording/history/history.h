@@ -49,6 +49,7 @@ class History {
   std::map<uint64_t, RecordedGraph>& graphs() { return graphs_; }
   // Null if it has gone.
   RecordedGraph* FindGraph(uint64_t id);
+  RecordedGraph* GraphOf(Handle instance);
   // 0 if no live graph has that name.
   Handle InstanceNamed(const std::string& name) const;
   const LaunchEffect& EffectOfLaunch(RecordedGraph& graph);
@@ -102,6 +103,7 @@ class History {
   void On(const StreamMade& made) { order_.Add(made); }
   void On(const Discarded& discarded) { order_.Discard(discarded.party); }
   void On(const Ordered& ordered);
+  void On(const LaunchHeld& /*for the collector*/) {}
   void On(const Glimpsed& glimpsed) { Tell(&Watcher::OnGlimpse, glimpsed); }
 
   // In instances.cc.
@@ -110,7 +112,6 @@ class History {
   void On(NodeUpdated updated);
   void On(const NodeEnabled& enabled);
   void On(const InstanceDestroyed& destroyed);
-  RecordedGraph* GraphOf(Handle instance);
   void NoteMaking(RecordedGraph& graph, uint64_t call_nanos);
   void Revise(RecordedGraph& graph, bool single_node);
   std::optional<uint32_t> NodeToSet(RecordedGraph& graph, Handle node);

@@ -70,6 +70,9 @@ void History::On(const Launched& launched) {
   RecordedGraph* graph = GraphOf(launched.instance);
   if (graph == nullptr) return;
   ++totals_.launches;
+  if (graph->last_launch != nullptr && order_.KnownToHost(graph->last_launch->stamp)) {
+    graph->finished_launches = graph->launches;
+  }
   ++graph->launches;
   graph->changes_at_launch = graph->changes;
   graph->being_set = false;

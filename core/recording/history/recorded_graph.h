@@ -92,6 +92,8 @@ struct RecordedGraph {
   // Every update counts, even those that share a revision.
   uint64_t changes = 1;
   uint64_t launches = 0;
+  // Those that the host had seen to end when the next began.
+  uint64_t finished_launches = 0;
   // What `changes` was at its last launch.
   uint64_t changes_at_launch = 0;
   std::shared_ptr<const Deed> last_launch;

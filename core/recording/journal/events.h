@@ -33,6 +33,6 @@ using Event = std::variant<SiteSeen, Warned, Allocated, Released, MappingsSeen, 
                            CaptureBegan, Refused, CaptureRuined, CaptureEnded, Instantiated,
                            Updated, NodeUpdated, NodeEnabled, InstanceDestroyed, StreamMade,
                            Discarded, Ordered, Ran, Launched, GridsSeen, Measured, Timed, Glimpsed,
-                           Faulted, AllocationFailed, Ranked, TimingBegan>;
+                           Faulted, AllocationFailed, Ranked, TimingBegan, LaunchHeld>;
 
 }  // namespace gpugraph::recorder

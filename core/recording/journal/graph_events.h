@@ -167,6 +167,13 @@ struct TimingBegan {
   auto Fields() { return std::tie(instance, launches); }
 };
 
+// The launch that was just reported waits until the collector has said whether it wants a capsule.
+struct LaunchHeld {
+  Handle instance = 0;
+
+  auto Fields() { return std::tie(instance); }
+};
+
 struct InstanceDestroyed {
   Handle instance = 0;
 

@@ -26,13 +26,15 @@ struct Modes {
   uint32_t profile_skip = 0;
   // Whether the collector may ask for launches to be timed while the program runs.
   bool profile_on_demand = false;
+  // Which launch of each instance to hold for a capsule, from 1. 0 for none.
+  uint32_t capsule_launch = 0;
 
   bool MayTime() const { return profile > 0 || profile_on_demand; }
   // Whether the program runs at another pace than it does alone.
-  bool Instrumented() const { return accesses || pools || trail || eager; }
+  bool Instrumented() const { return accesses || pools || trail || eager || capsule_launch != 0; }
   auto Fields() {
     return std::tie(accesses, pools, trail, profile, eager, thorough, profile_skip,
-                    profile_on_demand);
+                    profile_on_demand, capsule_launch);
   }
 };
 

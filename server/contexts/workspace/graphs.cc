@@ -2,15 +2,28 @@
 
 #include <algorithm>
 
+#include "absl/time/clock.h"
 #include "core/base/arena.h"
+#include "core/base/duration.h"
 #include "core/base/error.h"
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
 #include "core/base/uid.h"
+#include "core/formats/saved_snapshot/saved_snapshot.h"
+#include "core/snapshot/summary.h"
 #include "server/contexts/workspace/first_build.h"
 #include "server/contexts/workspace/graph_size.h"
 
 namespace gpugraph {
+namespace {
+
+absl::Status CheckHasSpec(const OwnedGraph& graph) {
+  if (!graph.is_capsule()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat(Quote(graph.id), " is a capsule, which cannot be changed or cloned."));
+}
+
+}  // namespace
 
 absl::Status CheckRevision(const OwnedGraph& graph, uint64_t expected) {
   if (expected == 0 || expected == graph.revision) return absl::OkStatus();
@@ -57,6 +70,7 @@ absl::Status Graphs::Create(v1::GraphSpec& spec, bool instantiate,
 }
 
 absl::Status Graphs::Clone(const OwnedGraph& graph, const std::string& id, v1::Graph& clone) {
+  GG_RETURN_IF_ERROR(CheckHasSpec(graph));
   GG_RETURN_IF_ERROR_IN(CheckNewId(id), "graph_id");
   v1::GraphSpec spec = *graph.blueprint->Spec();
   spec.set_name(id);
@@ -70,15 +84,9 @@ absl::Status Graphs::Build(v1::GraphSpec& spec, bool instantiate, v1::Graph& bui
   GG_ASSIGN_OR_RETURN(auto blueprint,
                       PlanAndBuild(resources_.catalog(), spec, instantiate, worker_));
 
-  built.set_name(ChildName(record_.name(), kGraphs, id));
-  built.set_uid(record_.NewChildUid());
-  built.set_device_id(record_.device().id());
-  built.set_context_state(v1::CONTEXT_STATE_READY);
-  OwnedGraph& graph = graphs_[id] = {.id = id,
-                                     .blueprint = std::move(blueprint),
-                                     .record = std::make_shared<GraphRecord>(built),
-                                     .instantiated = instantiate,
-                                     .memory_bytes = memory_bytes};
+  OwnedGraph& graph = Add(id, memory_bytes);
+  graph.blueprint = std::move(blueprint);
+  graph.instantiated = instantiate;
   resources_.quota().Take(memory_bytes);
   Publish(graph);
   snapshotter_.Outdate(graph);
@@ -87,7 +95,44 @@ absl::Status Graphs::Build(v1::GraphSpec& spec, bool instantiate, v1::Graph& bui
   return absl::OkStatus();
 }
 
+OwnedGraph& Graphs::Add(const std::string& id, uint64_t memory_bytes) {
+  v1::Graph described;
+  described.set_name(ChildName(record_.name(), kGraphs, id));
+  described.set_uid(record_.NewChildUid());
+  described.set_device_id(record_.device().id());
+  described.set_context_state(v1::CONTEXT_STATE_READY);
+  return graphs_[id] = {.id = id,
+                        .record = std::make_shared<GraphRecord>(described),
+                        .memory_bytes = memory_bytes};
+}
+
+v1::Graph Graphs::AddCapsule(v1::Snapshot snapshot, uint64_t memory_bytes) {
+  OwnedGraph& graph = Add(snapshot.info().name(), memory_bytes);
+  graph.instantiated = true;
+  for (const v1::SnapshotBuffer& buffer : snapshot.buffers()) {
+    if (buffer.memory() == v1::MEMORY_KIND_GRAPH) continue;
+    resources_.Adopt(buffer);
+    graph.capsule_buffers.insert(buffer.name());
+    graph.memory_bytes -= buffer.size_bytes();  // deleting the buffer gives these back
+  }
+  v1::SnapshotInfo& info = *snapshot.mutable_info();
+  *info.mutable_device() = record_.device();
+  info.set_revision(graph.revision);
+  *info.mutable_create_time() = ToProto(absl::Now());
+  ClearAddresses(snapshot);
+  graph.record->Change([&](v1::Graph& described) {
+    described.set_revision(graph.revision);
+    described.set_node_count(snapshot.nodes_size());
+    described.set_instantiated(true);
+  });
+  graph.record->Publish(std::make_shared<PackedSnapshot>(snapshot.SerializeAsString()),
+                        Summarize(snapshot));
+  record_.AddGraph(graph.id, graph.record);
+  return graph.record->Describe();
+}
+
 absl::Status Graphs::Edit(OwnedGraph& graph, const EditList& edits, v1::Update& update) {
+  GG_RETURN_IF_ERROR(CheckHasSpec(graph));
   if (edits.empty()) return InvalidField("edits", "The batch has no edits.");
   internal::WorkerRequest request = About(graph.id);
   internal::WorkerRequest::Apply& apply = *request.mutable_apply();
@@ -132,7 +177,7 @@ absl::Status Graphs::Edit(OwnedGraph& graph, const EditList& edits, v1::Update& 
 
 absl::Status Graphs::Instantiate(OwnedGraph& graph, bool upload) {
   if (graph.instantiated && !upload) return absl::OkStatus();
-  GG_RETURN_IF_ERROR(graph.blueprint->planner().CheckComplete());
+  GG_RETURN_IF_ERROR(graph.CheckComplete());
   internal::WorkerRequest request = About(graph.id);
   request.set_instantiate(upload);
   GG_RETURN_IF_ERROR(worker_.Call(request));
@@ -141,10 +186,22 @@ absl::Status Graphs::Instantiate(OwnedGraph& graph, bool upload) {
   return absl::OkStatus();
 }
 
+absl::Status Graphs::DropCapsule(OwnedGraph& graph) {
+  auto buffers = std::exchange(graph.capsule_buffers, {});
+  absl::Status status;
+  for (const std::string& id : buffers) status.Update(CheckUnused(id, &Symbols::UsesBuffer));
+  internal::WorkerRequest request = About(graph.id);
+  request.mutable_capsule()->mutable_drop();
+  if (status.ok()) status = worker_.Call(request);
+  if (!status.ok()) graph.capsule_buffers.swap(buffers);
+  for (const std::string& id : buffers) status.Update(resources_.DeleteBuffer(id));
+  return status;
+}
+
 absl::Status Graphs::Delete(OwnedGraph& graph) {
   internal::WorkerRequest request = About(graph.id);
   request.mutable_delete_graph();
-  GG_RETURN_IF_ERROR(worker_.Call(request));
+  GG_RETURN_IF_ERROR(graph.is_capsule() ? DropCapsule(graph) : worker_.Call(request));
   record_.RemoveGraph(graph.id);
   graph.record->End(v1::CONTEXT_STATE_READY, absl::NotFoundError(absl::StrCat(
                                                  "The graph ", Quote(graph.id), " was deleted.")));
@@ -157,7 +214,10 @@ absl::Status Graphs::Delete(OwnedGraph& graph) {
 absl::Status Graphs::CheckUnused(const std::string& id,
                                  bool (Symbols::*uses)(const std::string&) const) const {
   for (const auto& [name, graph] : graphs_) {
-    if (!(graph.blueprint->planner().symbols().*uses)(id)) continue;
+    if (graph.is_capsule() ? uses != &Symbols::UsesBuffer || !graph.capsule_buffers.contains(id)
+                           : !(graph.blueprint->planner().symbols().*uses)(id)) {
+      continue;
+    }
     return absl::FailedPreconditionError(absl::StrCat(
         "The graph ", Quote(name), " uses ", Quote(id), ". Delete or change that graph first."));
   }
@@ -167,7 +227,7 @@ absl::Status Graphs::CheckUnused(const std::string& id,
 void Graphs::Publish(const OwnedGraph& graph) {
   graph.record->Change([&](v1::Graph& described) {
     described.set_revision(graph.revision);
-    described.set_node_count(graph.blueprint->planner().node_count());
+    if (!graph.is_capsule()) described.set_node_count(graph.blueprint->planner().node_count());
     described.set_instantiated(graph.instantiated);
   });
 }

@@ -17,11 +17,14 @@ class Graphs {
   Graphs(ContextRecord& record, WorkerLink& worker, Resources& resources, Snapshotter& snapshotter)
       : record_(record), worker_(worker), resources_(resources), snapshotter_(snapshotter) {}
 
+  bool empty() const { return graphs_.empty(); }
   // By its resource name, and the uid that the request wants.
   absl::StatusOr<OwnedGraph*> Find(absl::string_view name, absl::string_view uid);
 
   // It takes the spec's data and code out of it. Errors blame fields of the spec.
   absl::Status Create(v1::GraphSpec& spec, bool instantiate, v1::CreateGraphResponse& response);
+  // The worker has built it, and the quota has `memory_bytes` for it.
+  v1::Graph AddCapsule(v1::Snapshot snapshot, uint64_t memory_bytes);
   absl::Status Edit(OwnedGraph& graph, const EditList& edits, v1::Update& update);
   absl::Status Clone(const OwnedGraph& graph, const std::string& id, v1::Graph& clone);
   absl::Status Instantiate(OwnedGraph& graph, bool upload);
@@ -34,6 +37,8 @@ class Graphs {
  private:
   absl::Status CheckNewId(const std::string& id) const;
   absl::Status Build(v1::GraphSpec& spec, bool instantiate, v1::Graph& built);
+  OwnedGraph& Add(const std::string& id, uint64_t memory_bytes);
+  absl::Status DropCapsule(OwnedGraph& graph);
   void Publish(const OwnedGraph& graph);
 
   ContextRecord& record_;

@@ -9,7 +9,10 @@
 #include "core/base/resource_name.h"
 #include "core/base/text.h"
 #include "core/findings/fault_finding.h"
+#include "core/findings/report.h"
+#include "core/snapshot/summary.h"
 #include "server/contexts/workspace/fault_message.h"
+#include "server/contexts/workspace/measured_capsule.h"
 
 namespace gpugraph {
 namespace {
@@ -18,11 +21,13 @@ constexpr absl::Duration kDefaultTimeout = absl::Seconds(60);
 constexpr uint32_t kDefaultProfileLaunches = 20;
 constexpr uint32_t kMaxProfileLaunches = 100'000;
 
-template <typename Request>
-absl::StatusOr<absl::Duration> TimeoutOf(const Request& request, const Limits& limits) {
-  GG_ASSIGN_OR_RETURN(const absl::Duration timeout,
-                      CheckDuration(request.has_timeout(), request.timeout(),
-                                    std::min(kDefaultTimeout, limits.launch_time), "timeout"));
+// `given` may be null.
+absl::StatusOr<absl::Duration> TimeoutOf(const google::protobuf::Duration* given,
+                                         const Limits& limits) {
+  GG_ASSIGN_OR_RETURN(
+      const absl::Duration timeout,
+      CheckDuration(given != nullptr, given == nullptr ? google::protobuf::Duration() : *given,
+                    std::min(kDefaultTimeout, limits.launch_time), "timeout"));
   if (timeout <= limits.launch_time) return timeout;
   return InField("timeout", PastLimit("The timeout is over the limit of " +
                                           absl::FormatDuration(limits.launch_time),
@@ -31,10 +36,10 @@ absl::StatusOr<absl::Duration> TimeoutOf(const Request& request, const Limits& l
 
 // Time on top of the timeout, for a launch that builds a graph of its own first.
 absl::Duration GraceOf(v1::LaunchMode mode, const OwnedGraph& graph) {
-  const absl::Duration build = absl::Microseconds(100) * graph.blueprint->planner().node_count();
+  if (mode == v1::LAUNCH_MODE_UNSPECIFIED) return absl::ZeroDuration();
+  const absl::Duration build = absl::Microseconds(100) * graph.record->Describe().node_count();
   // A trail's worker enforces the timeout itself, so that it can read the markers.
-  if (mode == v1::LAUNCH_MODE_TRAIL) return absl::Seconds(10) + 3 * build;
-  return mode == v1::LAUNCH_MODE_UNSPECIFIED ? absl::ZeroDuration() : build;
+  return mode == v1::LAUNCH_MODE_TRAIL ? absl::Seconds(10) + 3 * build : build;
 }
 
 }  // namespace
@@ -47,7 +52,7 @@ bool Launcher::IsPrepared(const v1::Launch& launch) {
 
 absl::Status Launcher::Start(const v1::Launch& launch, v1::LaunchResult& result) {
   GG_ASSIGN_OR_RETURN_IN(OwnedGraph * graph, graphs_.Find(launch.graph(), launch.uid()), "graph");
-  GG_ASSIGN_OR_RETURN(const absl::Duration timeout, TimeoutOf(launch, record_.limits()));
+  GG_ASSIGN_OR_RETURN(const absl::Duration timeout, TimeoutOf(TimeoutIn(launch), record_.limits()));
   if (!v1::LaunchMode_IsValid(launch.mode())) {
     return InvalidField("mode", "That mode of launch is not a known one.");
   }
@@ -59,7 +64,7 @@ absl::Status Launcher::Start(const v1::Launch& launch, v1::LaunchResult& result)
   }
   GG_RETURN_IF_ERROR(launch.mode() == v1::LAUNCH_MODE_UNSPECIFIED
                          ? graphs_.Instantiate(*graph, /*upload=*/false)
-                         : graph->blueprint->planner().CheckComplete());
+                         : graph->CheckComplete());
   if (!launch.variables().empty()) {
     GG_RETURN_IF_ERROR(SetVariables(*graph, launch, *result.mutable_update()));
   }
@@ -82,12 +87,7 @@ absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result
   }
   result.MergeFrom(reply.result());
   result.set_revision(running_->revision);
-  if (status.ok() && launch.mode() == v1::LAUNCH_MODE_MEASURED) {
-    const v1::CheckReport found =
-        CheckDeclaredAccesses(*running_->record->Latest().snapshot->Unpack(), result);
-    running_->record->Observe(
-        [&](const PackedSnapshot&, v1::CheckReport& report) { report = found; });
-  }
+  if (status.ok() && launch.mode() == v1::LAUNCH_MODE_MEASURED) PublishMeasured(result);
   if (!launch.request_id().empty()) {
     using Outcome = absl::StatusOr<v1::LaunchResult>;
     memory_.Remember(launch.request_id(),
@@ -98,12 +98,13 @@ absl::Status Launcher::Finish(const v1::Launch& launch, v1::LaunchResult& result
 
 absl::StatusOr<GraphRecord::Copy> Launcher::Time(const v1::ProfileGraphRequest& request) {
   GG_ASSIGN_OR_RETURN_IN(OwnedGraph * graph, graphs_.Find(request.name(), request.uid()), "name");
-  GG_ASSIGN_OR_RETURN(const absl::Duration timeout, TimeoutOf(request, record_.limits()));
+  GG_ASSIGN_OR_RETURN(const absl::Duration timeout,
+                      TimeoutOf(TimeoutIn(request), record_.limits()));
   if (request.launches() > kMaxProfileLaunches) {
     return InvalidField("launches", "A profile has at most ", Grouped(kMaxProfileLaunches),
                         " launches.");
   }
-  GG_RETURN_IF_ERROR(graph->blueprint->planner().CheckComplete());
+  GG_RETURN_IF_ERROR(graph->CheckComplete());
   internal::WorkerRequest call = About(graph->id);
   call.set_time(request.launches() == 0 ? kDefaultProfileLaunches : request.launches());
   // Starting the profiler takes up to a second.
@@ -115,6 +116,30 @@ absl::StatusOr<GraphRecord::Copy> Launcher::Time(const v1::ProfileGraphRequest& 
   CountLaunches(call.time(), std::nullopt);
   graph->record->PublishTimeline({reply, &reply->timeline()});
   return graph->record->Latest();
+}
+
+void Launcher::PublishMeasured(const v1::LaunchResult& result) {
+  GraphRecord& record = *running_->record;
+  const std::shared_ptr<const v1::Snapshot> ran = record.Latest().snapshot->Unpack();
+  if (running_->is_capsule()) {
+    v1::Snapshot snapshot = *ran;
+    AddMeasuredAccesses(result, snapshot);
+    return record.Publish(std::make_shared<PackedSnapshot>(snapshot.SerializeAsString()),
+                          Summarize(snapshot));
+  }
+  const v1::CheckReport found = CheckDeclaredAccesses(*ran, result);
+  record.Observe([&](const PackedSnapshot&, v1::CheckReport& report) { report = found; });
+}
+
+absl::Status Launcher::Search(OwnedGraph& graph, internal::WorkerRequest& request,
+                              const google::protobuf::Duration* timeout, int runs,
+                              internal::WorkerReply& reply) {
+  GG_ASSIGN_OR_RETURN(const absl::Duration each, TimeoutOf(timeout, record_.limits()));
+  // Memory is put back before each run, at a gigabyte a second or more.
+  const absl::Duration reset =
+      absl::Seconds(2) + absl::Nanoseconds(record_.Describe().buffer_bytes());
+  GG_RETURN_IF_ERROR(Send(graph, request, each, (runs - 1) * each + (runs + 1) * reset));
+  return Receive(reply);
 }
 
 void Launcher::CountLaunches(uint32_t launches, std::optional<absl::Duration> each) {
@@ -155,6 +180,11 @@ absl::Status Launcher::Receive(internal::WorkerReply& reply) {
       running_->record->LatestSummary().nodes_by_kind().contains("conditional")) {
     status =
         worker_.Receive(deadline_ + absl::ToChronoNanoseconds(TimeToStopLoops(timeout_)), reply);
+  }
+  if (reply.replay().has_report()) {
+    running_->record->Observe([&](const PackedSnapshot&, v1::CheckReport& report) {
+      MergeReport(reply.replay().report(), report);
+    });
   }
   if (status.ok()) return status;
   if (absl::IsDeadlineExceeded(status)) {

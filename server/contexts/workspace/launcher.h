@@ -8,6 +8,12 @@
 
 namespace gpugraph {
 
+// Null if it has none.
+template <typename Request>
+const google::protobuf::Duration* TimeoutIn(const Request& request) {
+  return request.has_timeout() ? &request.timeout() : nullptr;
+}
+
 // Errors blame fields of the launch. It must stay as it is from Start until Finish.
 class Launcher {
  public:
@@ -32,7 +38,14 @@ class Launcher {
   // Times the nodes, and returns the snapshot that ran, with its timeline.
   absl::StatusOr<GraphRecord::Copy> Time(const v1::ProfileGraphRequest& request);
 
+  // For a call that runs a capsule's nodes up to `runs` times, and keeps the timeout of each
+  // itself. What it finds joins the graph's findings, even if it then faults.
+  absl::Status Search(OwnedGraph& graph, internal::WorkerRequest& request,
+                      const google::protobuf::Duration* timeout, int runs,
+                      internal::WorkerReply& reply);
+
  private:
+  void PublishMeasured(const v1::LaunchResult& result);
   absl::Status SetVariables(OwnedGraph& graph, const v1::Launch& launch, v1::Update& update);
   absl::Status Send(OwnedGraph& graph, internal::WorkerRequest& request, absl::Duration timeout,
                     absl::Duration grace);

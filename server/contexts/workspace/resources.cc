@@ -45,23 +45,38 @@ absl::Status Resources::CreateBuffer(const v1::BufferSpec& spec, v1::Buffer& cre
   GG_RETURN_IF_ERROR_IN(quota_.CheckRoomFor(request.create_buffer().size_bytes()), "count");
   GG_RETURN_IF_ERROR_IN(worker_.Call(request), "count");
   quota_.Take(request.create_buffer().size_bytes());
-  record_.CountBuffer(1, request.create_buffer().size_bytes());
-
-  const v1::SnapshotBuffer& described = catalog_.buffers[id] = request.create_buffer();
-  created.set_name(ChildName(record_.name(), kBuffers, id));
-  created.set_uid(record_.NewChildUid());
-  created.set_size_bytes(described.size_bytes());
-  v1::BufferSpec& declared = *created.mutable_spec();
-  declared.set_name(id);
-  declared.set_type(spec.type());
-  declared.set_count(described.size_bytes() / SizeOf(spec.type()));
-  declared.set_memory(described.memory());
-  *declared.mutable_shape() = spec.shape();
-  buffers_[id] = created;
+  created = Register(request.create_buffer(), spec.shape());
 
   absl::Status written = Write(id, 0, spec.data());
   if (!written.ok()) DeleteBuffer(id).IgnoreError();
   return written;
+}
+
+const v1::Buffer& Resources::Register(const v1::SnapshotBuffer& described,
+                                      const google::protobuf::RepeatedField<uint64_t>& shape) {
+  const std::string& id = described.name();
+  record_.CountBuffer(1, described.size_bytes());
+  catalog_.buffers[id] = described;
+  v1::Buffer& buffer = buffers_[id];
+  buffer.set_name(ChildName(record_.name(), kBuffers, id));
+  buffer.set_uid(record_.NewChildUid());
+  buffer.set_size_bytes(described.size_bytes());
+  v1::BufferSpec& declared = *buffer.mutable_spec();
+  declared.set_name(id);
+  declared.set_type(described.type());
+  declared.set_count(described.size_bytes() / SizeOf(described.type()));
+  declared.set_memory(described.memory());
+  *declared.mutable_shape() = shape;
+  return buffer;
+}
+
+void Resources::Adopt(const v1::SnapshotBuffer& region) {
+  v1::SnapshotBuffer described;
+  described.set_name(region.name());
+  described.set_memory(region.memory());
+  described.set_type(SizeOf(region.type()) == 0 ? v1::DATA_TYPE_U8 : region.type());
+  described.set_size_bytes(region.size_bytes());
+  Register(described, {});
 }
 
 void Resources::ListBuffers(const v1::ListBuffersRequest& request,

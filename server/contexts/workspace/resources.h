@@ -32,6 +32,8 @@ class Resources {
   absl::Status CheckModuleIs(const std::string& id, absl::string_view uid) const;
 
   absl::Status CreateBuffer(const v1::BufferSpec& spec, v1::Buffer& created);
+  // One of a capsule, which the worker and the quota have already.
+  void Adopt(const v1::SnapshotBuffer& region);
   void ListBuffers(const v1::ListBuffersRequest& request, v1::ListBuffersResponse& response) const;
   absl::Status DeleteBuffer(const std::string& id);
   // Refuses bytes that lie past the buffer's end. Returns their number: all that remain if absent.
@@ -55,6 +57,8 @@ class Resources {
 
  private:
   absl::StatusOr<const v1::Buffer*> FindBuffer(const std::string& id) const;
+  const v1::Buffer& Register(const v1::SnapshotBuffer& described,
+                             const google::protobuf::RepeatedField<uint64_t>& shape);
   absl::Status ProvideBuffer(const v1::BufferSpec& spec, Added& added);
   absl::Status CheckLoadable(const v1::ModuleSpec& spec) const;
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "core/plan/blueprint.h"
 #include "server/contexts/workspace/worker_link.h"
 
@@ -13,6 +14,12 @@ namespace gpugraph {
 
 // One graph of a context, as the context's own turn sees it.
 struct OwnedGraph {
+  // A capsule has no spec, and its snapshot is the one that was recorded.
+  bool is_capsule() const { return blueprint == nullptr; }
+  absl::Status CheckComplete() const {
+    return is_capsule() ? absl::OkStatus() : blueprint->planner().CheckComplete();
+  }
+
   std::string id;
   std::unique_ptr<Blueprint> blueprint;
   std::shared_ptr<GraphRecord> record;
@@ -24,6 +31,8 @@ struct OwnedGraph {
   SteadyClock::duration read_back_time{};
   // Of its latest launch, for each repeat.
   absl::Duration device_time;
+  // The context's buffers that come and go with it.
+  absl::flat_hash_set<std::string> capsule_buffers;
 };
 
 class Snapshotter {

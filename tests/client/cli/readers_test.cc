@@ -9,6 +9,7 @@
 #include "core/findings/codes.h"
 #include "tests/core/analysis/checks/code_cases.h"
 #include "tests/core/recording/mistakes.h"
+#include "tests/support/daemon/made_capsule.h"
 
 namespace gpugraph::test {
 namespace {
@@ -56,6 +57,7 @@ using OfAGraph = OneAnswer;
 using OfARecording = OneAnswer;
 using OfALaunch = OneAnswer;
 using OfAMeasuredLaunch = OneAnswer;
+using OfACapsule = OneAnswer;
 
 TEST_P(OfAGraph, IsTheSameForEveryReader) {
   const auto* shown = std::ranges::find_if(kCodeCases, [&](const CodeCase& one) {
@@ -108,6 +110,16 @@ TEST_P(OfAMeasuredLaunch, IsTheSameForEveryReader) {
   readers_.ExpectOnServer(name);
 }
 
+TEST_P(OfACapsule, IsTheSameForEveryReader) {
+  const auto made = MadeCapsule::OfRun(code() == "first-nan" ? kMakesNan : kCountsItsLaunches);
+  const Outcome run =
+      Cli({"replay", readers_.folder().Write("c", made.FileBytes()), "--find-nan", "--twice",
+           "--device=cpu", "--keep", "--json", "--server", readers_.daemon().process->address()});
+  const std::string name = run.Json().at("resource_name");
+  EXPECT_THAT(readers_.TakeAnswerFrom(name), testing::Contains(code()));
+  readers_.ExpectOnServer(name);
+}
+
 // It has a case for each code that needs a recording, so one that is forgotten fails.
 std::vector<std::string> RecordedCaseNames() {
   std::vector<std::string> names;
@@ -124,6 +136,8 @@ INSTANTIATE_TEST_SUITE_P(Finding, OfAGraph, testing::ValuesIn(CodesFrom(Evidence
                          AsTestName);
 INSTANTIATE_TEST_SUITE_P(Finding, OfARecording, testing::ValuesIn(RecordedCaseNames()), AsTestName);
 INSTANTIATE_TEST_SUITE_P(Finding, OfALaunch, testing::ValuesIn(CodesFrom(Evidence::kLaunch)),
+                         AsTestName);
+INSTANTIATE_TEST_SUITE_P(Finding, OfACapsule, testing::ValuesIn(CodesFrom(Evidence::kCapsule)),
                          AsTestName);
 INSTANTIATE_TEST_SUITE_P(Finding, OfAMeasuredLaunch,
                          testing::ValuesIn(CodesFrom(Evidence::kMeasuredLaunch)), AsTestName);

@@ -146,7 +146,7 @@ std::vector<RecordedCase> RecordedCases() {
        {"capture-invalidated"},
        {"`cuStreamSynchronize` at programs.py:"}},
       {"programs sync_from_thread", {"capture-invalidated"}, {"Another thread", "\"meddle\""}},
-      {"programs missed_capture", {"missed-capture"}, {"0.0\n", "error  missed-capture"}},
+      {"programs missed_capture", {"missed-capture"}, {"error  missed-capture"}},
       {"programs bad_index --trail", {"fault"}, {"_1` was running"}},
       {"more_programs children", {}, {"Recorded 2 graphs"}},
       {"more_programs killed", {}, {"\"launch_count\": 4"}},

@@ -46,6 +46,16 @@ class Live : public testing::Test {
                  {"record", "-o", folder_.path() / "recording.jsonl", "--server", address_});
     return words;
   }
+  // For the stale pointer of `long_server`.
+  void ExpectAlertIfThereIsPrometheus() const {
+    if (!HasPrometheus()) return;
+    const Prometheus prometheus(*daemon_);
+    EXPECT_TRUE(Eventually([&] {
+      return prometheus.HasData(
+          "ALERTS{alertname='GpugraphProgramHasNewError', alertstate='firing', "
+          "line='models.py:181'}");
+    }));
+  }
 
   const TempDir folder_;
   const std::string address_ = "unix:" + (folder_.path() / "socket").string();
@@ -92,14 +102,7 @@ TEST_F(Live, AServerThatReloadsIsSeenAndAlertedOnAcrossARestart) {
   StartDaemon();
   ASSERT_TRUE(ListsAs("RUNNING", 70));
   EXPECT_EQ(warnings, 1);
-  if (HasPrometheus()) {
-    const Prometheus prometheus(*daemon_);
-    EXPECT_TRUE(Eventually([&] {
-      return prometheus.HasData(
-          "ALERTS{alertname='GpugraphProgramHasNewError', alertstate='firing', "
-          "line='models.py:181'}");
-    }));
-  }
+  ExpectAlertIfThereIsPrometheus();
 
   play_until([] { return false; });
   writer.End(0);
@@ -296,15 +299,18 @@ TEST_F(LiveOnGpu, AServerIsProfiledAndCheckedWhileItRunsAndOutlivesTheDaemon) {
   ASSERT_TRUE(Lists([](const nlohmann::json& one) { return one["errors"] == 1; }));
   EXPECT_THAT(Ask({"check", "models.py"}).out,
               ContainsRegex("stale-pointer  [^ ]*models.py:181.*freed at models.py:184"));
+  ExpectAlertIfThereIsPrometheus();
   StartDaemon();
   EXPECT_TRUE(ListsAs("RUNNING", 100));
   EXPECT_EQ(recorder.Wait().status, 0);
   EXPECT_TRUE(ListsAs("ENDED", 400));
+  if (!HasPrometheus()) GTEST_SKIP() << "Without prometheus, the alert was not seen.";
 }
 
 TEST_F(LiveOnGpu, TheRankThatStallsUnderTorchrunIsNamed) {
-  RunningCli recorder(Record({"--", "python3", "-m", "torch.distributed.run", "--standalone",
-                              "--nproc-per-node=2", DataPath("programs/stalled_rank.py"), stop_}));
+  RunningCli recorder(Record({"--", "env", "TMPDIR=" + folder_.path().string(), "python3", "-m",
+                              "torch.distributed.run", "--standalone", "--nproc-per-node=2",
+                              DataPath("programs/stalled_rank.py"), stop_}));
   EXPECT_TRUE(ListsAs("RUNNING", 21));
   EXPECT_TRUE(Eventually([&] {
     return absl::StrContains(Ask({"check"}).out,

@@ -2,7 +2,7 @@
 # built on request, as for a bundle. They use clusters and bulk copies, which need sm_90.
 set(programs "")
 if(GPUGRAPH_HAS_CUDA)
-  foreach(name mistakes wrong_numbers)
+  foreach(name capsules mistakes wrong_numbers)
     set(program ${PROJECT_BINARY_DIR}/share/native_${name})
     add_custom_command(OUTPUT ${program} DEPENDS ${name}.cu
       COMMAND ${GPUGRAPH_NVCC} -g -std=c++17 -arch=sm_90 -o ${program}

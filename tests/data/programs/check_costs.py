@@ -27,15 +27,20 @@ def print_torch_figures(profile: bool) -> None:
     models.replay(graph)
     segments = torch.cuda.memory_snapshot()
     pool = sum(one["total_size"] for one in segments if tuple(one["segment_pool_id"]) != (0, 0))
-    nanos: Counter[str] = Counter()
+    runs: dict[str, list[float]] = {}
     if profile:
         with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as traced:
             for _ in range(LAUNCHES):
                 graph.replay()
                 torch.cuda.synchronize()
-        for event in traced.events():
+        for event in sorted(traced.events(), key=lambda event: event.time_range.start):
             if event.device_type == torch.autograd.DeviceType.CUDA:
-                nanos[family(event.name)] += event.time_range.elapsed_us() * 1000 / LAUNCHES
+                runs.setdefault(family(event.name), []).append(event.time_range.elapsed_us() * 1000)
+    # The median launch, as ours is.
+    nanos = {
+        name: float(torch.tensor(times).view(LAUNCHES, -1).sum(1).median())
+        for name, times in runs.items()
+    }
     print(json.dumps({"pool_bytes": pool, "nanos": nanos}))
 
 

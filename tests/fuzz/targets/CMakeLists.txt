@@ -1,7 +1,8 @@
 gpugraph_library(fuzz_targets
   PUBLIC gpugraph_test_support
   PRIVATE gpugraph_checks gpugraph_cpu_device gpugraph_diff gpugraph_dot_dump gpugraph_graph_file
-    gpugraph_outline gpugraph_profile gpugraph_recording gpugraph_saved_snapshot gpugraph_snapshot)
+    gpugraph_outline gpugraph_profile gpugraph_recording gpugraph_replay
+    gpugraph_saved_snapshot gpugraph_snapshot)
 target_compile_options(gpugraph_fuzz_targets PRIVATE -O0)
 
 add_custom_command(OUTPUT requests.pb.cc requests.pb.h DEPENDS requests.proto gpugraph_generated

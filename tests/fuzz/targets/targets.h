@@ -19,13 +19,15 @@ struct FuzzTarget {
 };
 
 // Each is defined in the file of its name.
+FuzzTarget CapsuleTarget();
 FuzzTarget DotDumpTarget();
 FuzzTarget GraphFileTarget();
 FuzzTarget RecordingTarget();
 FuzzTarget RequestsTarget();
 
 inline const std::map<std::string, FuzzTarget>& AllFuzzTargets() {
-  static const std::map<std::string, FuzzTarget> targets = {{"dot_dump", DotDumpTarget()},
+  static const std::map<std::string, FuzzTarget> targets = {{"capsule", CapsuleTarget()},
+                                                            {"dot_dump", DotDumpTarget()},
                                                             {"graph_file", GraphFileTarget()},
                                                             {"recording", RecordingTarget()},
                                                             {"requests", RequestsTarget()}};

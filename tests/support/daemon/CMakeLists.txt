@@ -1,6 +1,6 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 gpugraph_library(test_daemon
-  PUBLIC gpugraph_client gpugraph_graph_file gpugraph_test_support nlohmann_json::nlohmann_json
+  PUBLIC gpugraph_capsule gpugraph_client gpugraph_graph_file gpugraph_test_support nlohmann_json::nlohmann_json
   PRIVATE httplib::httplib)
 target_compile_options(gpugraph_test_daemon PRIVATE -O0)
 add_dependencies(gpugraph_test_daemon gpugraphd)

@@ -49,7 +49,7 @@ std::vector<const google::protobuf::MethodDescriptor*> AllMethods() {
   for (const auto* request :
        {v1::ListDevicesRequest::descriptor(), v1::GetUsageRequest::descriptor(),
         v1::GetSummaryRequest::descriptor(), v1::UploadSnapshotRequest::descriptor(),
-        v1::FeedProgramRequest::descriptor()}) {
+        v1::FeedProgramRequest::descriptor(), v1::LoadCapsuleRequest::descriptor()}) {
     const google::protobuf::ServiceDescriptor& service = *request->file()->service(0);
     for (int i = 0; i < service.method_count(); ++i) methods.push_back(service.method(i));
   }
@@ -67,6 +67,14 @@ std::vector<SampleCall> EveryCall(const std::string& device) {
       {"SelectDevice", "requirements { min_warp_size: 64 }"},
       {"CreateContext", "context_id: 'sample' device: '" + device + "'"},
       {"RenewContext", "name: '@'"},
+      {"LoadCapsule",
+       "parent: '@' capsule { gpugraph_capsule_version: 1 nodes {} snapshot { info { name: 'held' "
+       "} "
+       "nodes { id: 1 name: 'idle' kind: NODE_KIND_EMPTY } } }"},
+      {"ReplayCapsule", "name: '@/graphs/held' find_nan: true twice: true"},
+      {"StepCapsule", "name: '@/graphs/held'"},
+      {"ResetCapsule", "name: '@/graphs/held'"},
+      {"DeleteGraph", "name: '@/graphs/held'"},
       {"CreateBuffer", "parent: '@' buffer { name: 'b' type: DATA_TYPE_U8 count: 8 }"},
       {"WriteBuffer", "name: '@/buffers/b' data: 'text'"},
       {"ReadBuffer", "name: '@/buffers/b'"},

@@ -23,7 +23,8 @@ std::map<std::string, std::string> StandardHeaders() {
                                                 {"cstdio", "namespace std { using ::printf; }"}};
   const auto stand_in = [](absl::string_view name) {
     return absl::StrCat("#include <cuda/std/", name,
-                        ">\nnamespace std { using namespace ::cuda::std; }\n");
+                        ">\nnamespace cuda { namespace std {} }"
+                        "\nnamespace std { using namespace ::cuda::std; }\n");
   };
   for (const std::string name : {"assert", "limits", "math", "stddef", "stdint"}) {
     headers[name + ".h"] = headers["c" + name] = stand_in("c" + name);

@@ -41,8 +41,13 @@ struct DriverApi {
   GG_LIBRARY_FUNCTION(cuCtxGetDevice);
   GG_LIBRARY_FUNCTION(cuCtxGetId);
   GG_LIBRARY_FUNCTION(cuCtxSynchronize);
+  GG_LIBRARY_FUNCTION(cuCtxRecordEvent);
+  // Their header is in a package of its own.
+  CUresult (*StartProfiler)() = reinterpret_cast<CUresult (*)()>(Find(library, "cuProfilerStart"));
+  CUresult (*StopProfiler)() = reinterpret_cast<CUresult (*)()>(Find(library, "cuProfilerStop"));
 
   GG_LIBRARY_FUNCTION(cuStreamCreate);
+  GG_LIBRARY_FUNCTION(cuStreamDestroy);
   GG_LIBRARY_FUNCTION(cuStreamSynchronize);
   GG_LIBRARY_FUNCTION(cuStreamWaitEvent);
   GG_LIBRARY_FUNCTION(cuThreadExchangeStreamCaptureMode);
@@ -57,6 +62,14 @@ struct DriverApi {
 
   GG_LIBRARY_FUNCTION(cuMemAlloc);
   GG_LIBRARY_FUNCTION(cuMemFree);
+  GG_LIBRARY_FUNCTION(cuMemAddressReserve);
+  GG_LIBRARY_FUNCTION(cuMemAddressFree);
+  GG_LIBRARY_FUNCTION(cuMemGetAllocationGranularity);
+  GG_LIBRARY_FUNCTION(cuMemCreate);
+  GG_LIBRARY_FUNCTION(cuMemRelease);
+  GG_LIBRARY_FUNCTION(cuMemMap);
+  GG_LIBRARY_FUNCTION(cuMemUnmap);
+  GG_LIBRARY_FUNCTION(cuMemSetAccess);
   GG_LIBRARY_FUNCTION(cuMemHostAlloc);
   GG_LIBRARY_FUNCTION(cuMemFreeHost);
   GG_LIBRARY_FUNCTION(cuMemHostRegister);
@@ -76,12 +89,14 @@ struct DriverApi {
   GG_LIBRARY_FUNCTION(cuModuleLoadDataEx);
   GG_LIBRARY_FUNCTION(cuModuleUnload);
   GG_LIBRARY_FUNCTION(cuModuleGetFunction);
+  GG_LIBRARY_FUNCTION(cuModuleGetGlobal);
   GG_LIBRARY_FUNCTION(cuModuleGetFunctionCount);
   GG_LIBRARY_FUNCTION(cuModuleEnumerateFunctions);
   GG_LIBRARY_FUNCTION(cuFuncGetName);
   GG_LIBRARY_FUNCTION(cuFuncGetParamInfo);
   GG_LIBRARY_FUNCTION(cuFuncGetModule);
   GG_LIBRARY_FUNCTION(cuLibraryGetModule);
+  GG_LIBRARY_FUNCTION(cuKernelGetFunction);
   GG_LIBRARY_FUNCTION(cuKernelGetLibrary);
   GG_LIBRARY_FUNCTION(cuKernelGetName);
   GG_LIBRARY_FUNCTION(cuKernelGetParamInfo);

@@ -1,12 +1,11 @@
 #include "core/device/cuda/meter/machine_code.h"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <array>
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "core/device/cuda/driver/cubin.h"
 
 namespace gpugraph::cuda::meter {
 namespace {
@@ -43,17 +42,6 @@ std::pair<uint32_t, uint32_t> Instruction::ConstantRead() const {
   }
   if (opcode() >= kLoadsAndStores[0]) return {};
   return {offset, offset + (opcode() >= kFirstOnDoubles && opcode() <= kLastOnDoubles ? 8 : 4)};
-}
-
-absl::string_view Part(absl::string_view bytes, uint64_t offset, uint64_t size) {
-  return bytes.substr(std::min<uint64_t>(offset, bytes.size()), size);
-}
-
-template <typename T>
-T ReadAt(absl::string_view bytes, uint64_t offset) {
-  T value{};
-  Part(bytes, offset, sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
-  return value;
 }
 
 // Where in the constant bank each argument starts, by the attributes of a function.
@@ -113,25 +101,14 @@ CodeTraits TraitsOf(absl::string_view code, absl::string_view attributes, uint32
 
 void ScanCubin(absl::string_view cubin,
                absl::FunctionRef<void(absl::string_view symbol, CodeTraits traits)> visit) {
-  if (!absl::StartsWith(cubin, ELFMAG)) return;
-  const auto file = ReadAt<Elf64_Ehdr>(cubin, 0);
-  const uint32_t architecture = file.e_flags >> (file.e_ident[EI_ABIVERSION] < 8 ? 0 : 8) & 0xFF;
-  const auto section = [&](uint64_t index) {
-    return ReadAt<Elf64_Shdr>(cubin, file.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  const Elf64_Shdr names = section(file.e_shstrndx);
-  const auto name_of = [&](const Elf64_Shdr& one) {
-    const absl::string_view rest = Part(cubin, names.sh_offset + one.sh_name, names.sh_size);
-    return rest.substr(0, rest.find('\0'));
-  };
-  for (uint32_t index = 0; index < file.e_shnum; ++index) {
-    const Elf64_Shdr about = section(index);
-    if (!absl::StartsWith(name_of(about), ".nv.info.")) continue;
-    const Elf64_Shdr code = section(about.sh_info);
-    absl::string_view symbol = name_of(code);
+  const Cubin file(cubin);
+  for (uint32_t index = 0; index < file.section_count(); ++index) {
+    const Elf64_Shdr about = file.Section(index);
+    if (!absl::StartsWith(file.NameOf(about), ".nv.info.")) continue;
+    const Elf64_Shdr code = file.Section(about.sh_info);
+    absl::string_view symbol = file.NameOf(code);
     if (!absl::ConsumePrefix(&symbol, ".text.")) continue;
-    visit(symbol, TraitsOf(Part(cubin, code.sh_offset, code.sh_size),
-                           Part(cubin, about.sh_offset, about.sh_size), architecture));
+    visit(symbol, TraitsOf(file.BytesOf(code), file.BytesOf(about), file.architecture()));
   }
 }
 

@@ -16,6 +16,7 @@ struct Subscription {
   std::atomic<CUpti_CallbackFunc> callback = nullptr;
   std::atomic<void*> user = nullptr;
   std::array<std::atomic<bool>, CUPTI_DRIVER_TRACE_CBID_SIZE> enabled{};
+  std::atomic<bool> hears_of_modules = false;
 
   std::mutex mutex;
   bool tracing = false;

@@ -124,6 +124,9 @@ TEST_F(Compiler, TheUsualStandardHeadersWorkAndOthersGetAdvice) {
         std::printf("%f", std::sqrt(y) + sqrtf(y) + std::numeric_limits<float>::epsilon());
       })"))
       << log_;
+  for (const char* header : {"cassert", "assert.h", "climits", "cstddef", "cstdint", "cstdio"}) {
+    EXPECT_OK(Compile(absl::StrCat("#include <", header, ">\n__global__ void k() {}"))) << log_;
+  }
   EXPECT_OK(Compile(ReadFile(ExamplePath("solver/relax.cu"), 1 << 20).value())) << log_;
   const auto parameters = cuda::AskForParameters(spec_, device_, limits_, {"relax"}).at("relax");
   EXPECT_EQ(parameters.at(0).declaration(), "System");

@@ -5,8 +5,8 @@
 #include <deque>
 #include <span>
 
+#include "tests/client/recorder/stand_in/cuda/cubins.h"
 #include "tests/client/recorder/stand_in/cuda/streams.h"
-#include "tests/client/recorder/stand_in/image.h"
 
 struct CUkern_st : gpugraph::stand_in::Live {
   CUlibrary library = nullptr;
@@ -21,6 +21,7 @@ struct CUfunc_st : gpugraph::stand_in::Live {
 
 struct CUmod_st : gpugraph::stand_in::Live {
   std::deque<CUfunc_st> functions;
+  int variable = 0;
 };
 
 struct CUlib_st : gpugraph::stand_in::Live {
@@ -65,6 +66,7 @@ CUmodule Load(const void* image) {
     }
     The<Loaded>().functions[&function] = &function;
   }
+  AnnounceModule(*static_cast<const Image*>(image), module->serial);
   return module;
 }
 
@@ -141,6 +143,12 @@ GG_CALL(cuModuleGetFunction, kStarted) {
     if (std::strcmp(function.code.symbol, p.name) == 0) return Give(p.hfunc, &function);
   }
   return CUDA_ERROR_NOT_FOUND;
+}
+
+GG_CALL(cuModuleGetGlobal, kStarted) {
+  if (std::strcmp(p.name, kVariable) != 0) return CUDA_ERROR_NOT_FOUND;
+  Give(p.bytes, sizeof(int));
+  return Give(p.dptr, reinterpret_cast<CUdeviceptr>(&p.hmod->variable));
 }
 
 GG_CALL(cuLibraryLoadData, kStarted) {

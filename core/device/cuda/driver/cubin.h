@@ -1,0 +1,54 @@
+// The sections and symbols of a cubin. Whatever lies beyond its bytes reads as zeros.
+#pragma once
+
+#include <elf.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+namespace gpugraph::cuda {
+
+inline absl::string_view Part(absl::string_view bytes, uint64_t offset, uint64_t size) {
+  return bytes.substr(std::min<uint64_t>(offset, bytes.size()), size);
+}
+
+template <typename T>
+T ReadAt(absl::string_view bytes, uint64_t offset) {
+  T value{};
+  Part(bytes, offset, sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
+  return value;
+}
+
+class Cubin {
+ public:
+  // Anything but ELF has no sections.
+  explicit Cubin(absl::string_view bytes);
+
+  // 90 for compute capability 9.0.
+  uint32_t architecture() const;
+  uint32_t section_count() const { return file_.e_shnum; }
+  Elf64_Shdr Section(uint64_t index) const;
+  absl::string_view NameOf(const Elf64_Shdr& section) const;
+  absl::string_view BytesOf(const Elf64_Shdr& section) const;
+
+  std::vector<absl::string_view> Functions() const;
+  // The __device__ and __constant__ variables, but for those that the loader puts addresses into.
+  std::vector<absl::string_view> PlainVariables() const;
+
+ private:
+  struct Symbol {
+    absl::string_view name;
+    Elf64_Sym entry;
+  };
+
+  absl::string_view TextAt(uint32_t table, uint32_t offset) const;
+  std::vector<Symbol> SymbolsOfType(int type) const;
+
+  absl::string_view bytes_;
+  Elf64_Ehdr file_{};
+};
+
+}  // namespace gpugraph::cuda

@@ -1,0 +1,1 @@
+gpugraph_library(replay PUBLIC gpugraph_capsule gpugraph_device)
