@@ -3,6 +3,7 @@
 from gpugraph import edits, v1
 from gpugraph.arguments import struct
 from gpugraph.buffer import Buffer, Range
+from gpugraph.capsule import Capsule
 from gpugraph.client import Client, Watch, connect
 from gpugraph.context import Context
 from gpugraph.credentials import Credentials
@@ -53,6 +54,7 @@ __all__ = [
     "AlreadyExistsError",
     "Answers",
     "Buffer",
+    "Capsule",
     "Client",
     "CompileError",
     "Context",

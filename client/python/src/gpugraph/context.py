@@ -16,6 +16,7 @@ from gpugraph._connection import Connection
 from gpugraph._handle import Handle
 from gpugraph._values import Number, Size, Time
 from gpugraph.buffer import Buffer
+from gpugraph.capsule import Capsule, _load
 from gpugraph.graph import Graph
 from gpugraph.module import Module
 
@@ -164,6 +165,12 @@ class Context(Handle):
         for name, data in large.items():
             self.buffers()[name]._send(np.frombuffer(data, np.uint8), 0)
         return graph
+
+    def load_capsule(self, path: str | os.PathLike[str]) -> Capsule:
+        """Streams a file from `record --capsule` into this context, which must be empty."""
+        first = v1.LoadCapsuleRequest(parent=self.resource_name, parent_uid=self.uid)
+        with Path(path).open("rb") as file:
+            return _load(self._connection, first, file)
 
     def _create_graph(self, spec: v1.GraphSpec) -> Graph:
         request = v1.CreateGraphRequest(parent=self.resource_name, parent_uid=self.uid, graph=spec)
