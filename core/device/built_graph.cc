@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/device/plan_change.h"
+#include "core/model/describe.h"
 #include "core/native/timed_runs.h"
 
 namespace gpugraph {
@@ -90,7 +91,12 @@ absl::Status BuiltGraph::BuildNode(const Structure& part, uint32_t index, native
   for (size_t i = 0; i < built.bodies.size() && !body_first; ++i) {
     GG_RETURN_IF_ERROR(BuildScope(part, part.BodyScope(index, i), built.bodies[i]));
   }
-  return AtNode(planned, guards_.Close(*handle));
+  if (!IsLoop(planned)) return absl::OkStatus();
+  dependencies.clear();
+  for (const uint32_t last : LastInPass(part, index)) {
+    dependencies.push_back({HandleOf(part.node(last).id())});
+  }
+  return AtNode(planned, guards_.Close(*handle, dependencies));
 }
 
 absl::Status BuiltGraph::Instantiate(const v1::Snapshot& plan) {

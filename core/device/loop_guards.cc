@@ -13,6 +13,38 @@
 
 namespace gpugraph {
 
+namespace {
+
+bool MaySet(const Structure& graph, uint32_t node, absl::string_view condition) {
+  for (uint32_t body = 0; body < graph.BodyCount(node); ++body) {
+    for (const uint32_t inner : graph.scopes()[graph.BodyScope(node, body)].nodes) {
+      if (MaySet(graph, inner, condition)) return true;
+    }
+  }
+  return std::ranges::count(ConditionsOf(graph.node(node).kernel()), condition) != 0;
+}
+
+}  // namespace
+
+std::vector<uint32_t> LastInPass(const Structure& graph, uint32_t loop) {
+  const std::vector<uint32_t> order = graph.Order(graph.BodyScope(loop, 0));
+  absl::flat_hash_set<uint32_t> below_setter;
+  std::vector<uint32_t> last;
+  for (const uint32_t node : order) {
+    if (!below_setter.contains(node) &&
+        !MaySet(graph, node, graph.node(loop).conditional().condition())) {
+      continue;
+    }
+    if (graph.EdgesOutOf(node).empty()) {
+      last.push_back(node);
+    } else {
+      below_setter.insert(graph.To(graph.EdgesOutOf(node).back()));
+    }
+  }
+  if (last.empty() && !order.empty()) last.push_back(order.back());
+  return last;
+}
+
 // One thread for the process, which has one launch at a time. Launches in a row do not wake it.
 class LoopGuards::Alarm {
  public:
@@ -107,18 +139,9 @@ absl::StatusOr<native::Handle> LoopGuards::AddNode(
   return handle;
 }
 
-absl::Status LoopGuards::Close(native::Handle node) {
-  const auto found = index_of_loop_.find(node);
-  if (found == index_of_loop_.end()) return absl::OkStatus();
-  const Loop& loop = loops_[found->second];
-  GG_ASSIGN_OR_RETURN(const std::vector<native::Handle> nodes, graph_.GetNodes(loop.body));
-  std::vector<native::Dependency> last;
-  for (const native::Handle inner : nodes) {
-    GG_ASSIGN_OR_RETURN(const uint32_t dependents, graph_.CountDependents(inner));
-    if (dependents > 0) continue;
-    last.push_back({inner});
-    last_in_pass_.insert(inner);
-  }
+absl::Status LoopGuards::Close(native::Handle node, absl::Span<const native::Dependency> last) {
+  const Loop& loop = loops_[index_of_loop_.at(node)];
+  for (const native::Dependency& inner : last) last_in_pass_.insert(inner.node);
   GG_ASSIGN_OR_RETURN(const native::Handle guard, AddGuard("end_pass", loop, loop.body, last));
   guards_[guard] = 0;
   hidden_edges_[loop.body] += last.size();

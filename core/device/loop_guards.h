@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "core/device/inventory.h"
+#include "core/model/structure.h"
 #include "gpugraph/v1/launch.pb.h"
 
 namespace gpugraph {
@@ -16,6 +17,10 @@ namespace gpugraph {
 namespace builtin {
 struct LoopNews;
 }
+
+// The nodes of a loop's body that the guard which ends a pass must follow: a sink below each that
+// may set its condition, or else any one. Driver 580 can hang where all branches are joined.
+std::vector<uint32_t> LastInPass(const Structure& graph, uint32_t loop);
 
 class LoopGuards {
  public:
@@ -28,7 +33,8 @@ class LoopGuards {
   absl::StatusOr<native::Handle> AddNode(native::Handle body,
                                          absl::Span<const native::Dependency> dependencies,
                                          const v1::SnapshotNode& planned, native::Node& node);
-  absl::Status Close(native::Handle node);
+  // `last` are the nodes of its LastInPass.
+  absl::Status Close(native::Handle node, absl::Span<const native::Dependency> last);
 
   // As DeviceGraph's.
   absl::StatusOr<std::vector<native::Handle>> GetNodes(native::Handle body) const;

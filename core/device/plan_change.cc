@@ -25,6 +25,8 @@ std::optional<std::string> FixedPart(const v1::SnapshotNode& before,
   if (!SameBytes(before.kernel().attributes(), after.kernel().attributes())) {
     return "launch attributes";
   }
+  // A loop's guard comes after the kernels that set its condition.
+  if (ConditionsOf(before.kernel()) != ConditionsOf(after.kernel())) return "conditions";
   if (!SameBytes(before.allocation(), after.allocation())) return "buffer";
   if (!SameBytes(before.conditional(), after.conditional())) return "type, condition or bound";
 

@@ -10,6 +10,17 @@
 
 namespace gpugraph {
 
+std::vector<absl::string_view> ConditionsOf(const v1::KernelParameters& kernel) {
+  std::vector<absl::string_view> names;
+  for (const v1::ArgumentValue& argument : kernel.args()) {
+    if (argument.has_condition()) names.push_back(argument.condition());
+    for (const v1::FieldValue& field : argument.structure().fields()) {
+      if (field.value().has_condition()) names.push_back(field.value().condition());
+    }
+  }
+  return names;
+}
+
 std::string KindName(v1::NodeKind kind) {
   if (kind == v1::NODE_KIND_UNSPECIFIED || !v1::NodeKind_IsValid(kind)) return "unknown";
   return absl::AsciiStrToLower(absl::StripPrefix(v1::NodeKind_Name(kind), "NODE_KIND_"));

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "absl/strings/string_view.h"
 #include "gpugraph/v1/snapshot.pb.h"
 
 namespace gpugraph {
@@ -10,6 +12,9 @@ namespace gpugraph {
 inline bool IsLoop(const v1::SnapshotNode& node) {
   return node.conditional().type() == v1::CONDITIONAL_TYPE_WHILE;
 }
+
+// Those whose handles it is given, and so may set.
+std::vector<absl::string_view> ConditionsOf(const v1::KernelParameters& kernel);
 
 // Whether no author chose its names: nodes are called after what they do, and regions are numbered.
 inline bool NamedAfterWork(const v1::Snapshot& snapshot) {

@@ -18,6 +18,11 @@ inline bool IsKernelsError(absl::string_view error) {
   return std::ranges::count(kErrors, error) != 0;
 }
 
+// A wild pointer gives the second if it happens to lie where shared or local memory is mapped.
+inline bool IsOfWrongAddress(absl::string_view error) {
+  return error == "CUDA_ERROR_ILLEGAL_ADDRESS" || error == "CUDA_ERROR_INVALID_ADDRESS_SPACE";
+}
+
 // For an error that ruins the process from outside its kernels, sentences on where to look. Empty
 // for any other.
 inline absl::string_view OutsideCauseOf(absl::string_view error) {

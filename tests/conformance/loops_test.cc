@@ -61,6 +61,28 @@ TEST_P(Loops, ABoundHoldsForEachEntryInEveryMode) {
   EXPECT_FALSE(graph.Times(v1::GROUPING_KERNEL)->empty());
 }
 
+TEST_P(Loops, ABoundOutlastsASlowSetterInAnyBranch) {
+  const auto slow_branch = [](const char* name, bool sets) {
+    return Kernel(name, sets ? "set_if_less" : "increment",
+                  sets ? std::vector<client::Arg>{name, kNever, client::Cond("go")}
+                       : std::vector<client::Arg>{name})
+        .After(absl::StrCat("before ", name));
+  };
+  const auto loop = [&](bool first_sets) {
+    return While(
+        "loop", "go",
+        {Kernel("before i", "sleep", {first_sets ? 2000 : 1}), slow_branch("i", first_sets),
+         Kernel("before j", "sleep", {first_sets ? 1 : 2000}), slow_branch("j", !first_sets)},
+        3);
+  };
+  ASSERT_OK_AND_ASSIGN(const client::Graph graph,
+                       context().CreateGraph(Counters().AddCondition("go", 1).Add(loop(true))));
+  EXPECT_EQ(graph.Launch({.timeout = absl::Seconds(5)})->loops(0).passes(), 3);
+  ASSERT_OK(graph.Edit(client::Edits().SetNode(loop(false))));
+  EXPECT_EQ(graph.Launch({.timeout = absl::Seconds(5)})->loops(0).passes(), 3);
+  EXPECT_EQ(Count("i") + Count("j"), 6);
+}
+
 TEST_P(Loops, ABoundAloneMakesACountedLoopAndCanBeChanged) {
   const client::Graph graph = Build(R"(
       buffers: [{name: n, type: i32, count: 1}]

@@ -100,6 +100,10 @@ class RecordCommand : public ProgramCommand {
     } else if (recorded.capsule.ok()) {
       output.json().Set("capsule", capsule_.path);
       output.Remark("gpugraph: " + *recorded.capsule);
+      if (capsule_.graph.empty() && recorded.recording.graphs().size() > 1) {
+        output.Remark(absl::StrCat("gpugraph: --capsule-graph chooses among its graphs, of which ",
+                                   recorded.recording.MainGraph()->name, " is the main one."));
+      }
     } else {
       output.json().Set("capsule_error", recorded.capsule.status().message());
       output.Remark(absl::StrCat("gpugraph: warning: ", recorded.capsule.status().message()));

@@ -11,6 +11,7 @@
 #include "core/device/cuda/driver/tracer.h"
 #include "core/device/cuda/node_writer.h"
 #include "core/device/ruin.h"
+#include "core/native/cuda_errors.h"
 
 namespace gpugraph::cuda {
 namespace {
@@ -197,7 +198,7 @@ class CudaGraph final : public DeviceGraph {
     if (gpu_.meter == nullptr) return DeviceGraph::Measure(launch, seen);
     gpu_.meter->Begin(gpu_.stream, kMaxNodes, /*measure=*/true);
     const absl::Status launched = launch();
-    const bool bad_access = DetailOf(launched, Detail::kCudaError) == "CUDA_ERROR_ILLEGAL_ADDRESS";
+    const bool bad_access = native::IsOfWrongAddress(DetailOf(launched, Detail::kCudaError));
     seen.kernels = gpu_.meter->End([&](size_t /*digest*/) { return bad_access; });
     if (bad_access) seen.at_bad_access = gpu_.meter->LastRunning();
     Driver().cuStreamSynchronize(gpu_.stream);

@@ -9,6 +9,7 @@
 #include "core/base/data_type.h"
 #include "core/base/text.h"
 #include "core/device/cuda/compiler.h"
+#include "core/device/cuda/driver/cubin.h"
 #include "core/device/cuda/driver/node_reader.h"
 #include "core/model/footprint.h"
 #include "core/model/signature.h"
@@ -79,8 +80,9 @@ absl::StatusOr<std::vector<std::string>> SymbolsOf(CUmodule module) {
 }
 
 // The driver's sizes are the truth. A type that disagrees with them was misread, and is dropped.
-absl::Status AddDriverFacts(CUfunction function, v1::KernelSignature& signature) {
-  const std::vector<ParameterPlace> places = ParameterPlaces(function);
+absl::Status AddDriverFacts(CUfunction function, v1::KernelSignature& signature,
+                            std::optional<size_t> parameters = {}) {
+  const std::vector<ParameterPlace> places = ParameterPlaces(function, parameters);
   if (std::cmp_not_equal(places.size(), signature.parameters_size())) {
     signature.clear_parameters();
     for (size_t i = 0; i < places.size(); ++i) signature.add_parameters();
@@ -148,11 +150,15 @@ absl::StatusOr<LoadedModule> LoadSomeKernels(const std::string& cubin, v1::Modul
   GG_RETURN_IF_ERROR(CheckWholeBinary(cubin));
   std::string log;
   GG_ASSIGN_OR_RETURN(OwnedModule module, LoadImage(cubin.c_str(), log));
+  absl::flat_hash_map<absl::string_view, std::optional<size_t>> parameters;
+  for (const Cubin::Code& code : Cubin(cubin).Codes()) {
+    parameters[code.symbol] = code.argument_offsets.size();
+  }
   LoadedModule loaded;
   for (v1::KernelSignature& kernel : *wanted.mutable_kernels()) {
     CUfunction function = nullptr;
     GG_CU_OR_RETURN(cuModuleGetFunction, &function, module.get(), kernel.symbol().c_str());
-    GG_RETURN_IF_ERROR(AddDriverFacts(function, kernel));
+    GG_RETURN_IF_ERROR(AddDriverFacts(function, kernel, parameters[kernel.symbol()]));
     loaded.functions.push_back(native::ToHandle(function));
   }
   loaded.code = std::make_unique<CudaModule>(std::move(module));

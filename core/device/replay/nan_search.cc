@@ -118,13 +118,16 @@ class NanSearch {
     TypeHint hint = reach.hint;
     hint.not_numeric = false;
     const std::optional<Nans> nans = NansIn(SumOf(tallies), hint);
+    // A suspicion costs nothing, as TryAlone puts it to the test.
+    hint.named[kF16] = hint.named[kBf16] = true;
+    const std::optional<Nans> suspected = nans && nans->sure ? nans : NansIn(SumOf(tallies), hint);
     for (const Format format : {kF64, kF32, kBf16, kF16}) {
       const bool found = nans && nans->sure && nans->format == format;
       CellList marked;
       for (size_t i = 0; i < cells.size(); ++i) {
         CellState& state = states_[cells[i]];
         if (tallies[i].Nans(format) == 0) continue;
-        if (found) {
+        if (suspected && suspected->format == format) {
           state.old_nans = tallies[i].Nans(format);
           state.old_format = format;
         }

@@ -28,7 +28,7 @@ class Fault final : public Diagnosis {
     }
     const std::vector<Suspect> suspects = SuspectsOf(faulted);
     const bool by_address =
-        error_ == "CUDA_ERROR_ILLEGAL_ADDRESS" || error_ == "CUDA_ERROR_MISALIGNED_ADDRESS";
+        native::IsOfWrongAddress(error_) || error_ == "CUDA_ERROR_MISALIGNED_ADDRESS";
     const bool sure =
         !suspects.empty() && (by_address ? suspects[0].bad != nullptr : !suspects[0].ended);
     if (faulted.could_see_more && !sure) history_.NoteUnclearFault();
@@ -74,7 +74,7 @@ class Fault final : public Diagnosis {
     const auto bad = std::ranges::find_if(kernel.accesses, [&](const SeenAccess& access) {
       if (error_ == "CUDA_ERROR_MISALIGNED_ADDRESS")
         return access.address % std::max(access.size, 1U) != 0;
-      return error_ == "CUDA_ERROR_ILLEGAL_ADDRESS" &&
+      return native::IsOfWrongAddress(error_) &&
              history_.memory().regions.Find(access.address) == nullptr &&
              std::ranges::none_of(history_.graphs(), [&](const auto& entry) {
                return entry.second.InGraphMemory(access.address);

@@ -7,7 +7,8 @@ from models import capture, gpt_step, replay
 
 def gpt_train_expandable():
     os.environ["PYTORCH_ALLOC_CONF"] = "expandable_segments:True"
-    replay(capture(gpt_step())[0], 10)
+    step = gpt_step()
+    replay(capture(step)[0], 10)
 
 
 def resnet50():
@@ -151,16 +152,6 @@ def nan_then_assert():
     graph, _ = capture(step)
     x.zero_()
     replay(graph, 1)
-
-
-def nccl():
-    import torch
-    import torch.distributed
-    torch.distributed.init_process_group("nccl", store=torch.distributed.HashStore(), rank=0, world_size=1)
-    sent, received = torch.ones(1024, device="cuda"), torch.zeros(1024, device="cuda")
-    replay(capture(lambda: torch.distributed.all_to_all_single(received, sent))[0], 1)
-    sys.stdout.flush()
-    os._exit(0)
 
 
 def borrow(tensor):

@@ -32,6 +32,7 @@ class Sample:
     text: str = ""
     matches: bool | None = True
     refused: bool = False
+    graph: str = ""
 
     def __str__(self) -> str:
         return f"{self.name}.{self.launch}"
@@ -43,7 +44,8 @@ SAMPLES = [
     Sample("capsules.py", "gpt_train_expandable", 2, "--find-nan"),
     Sample("models.py", "llama_nan", 1, "--find-nan", "first-nan", "root"),
     Sample("models.py", "llama_nan", 9, "--find-nan", "first-nan", "root"),
-    Sample("models.py", "jax_loop"),
+    Sample("models.py", "jax_loop", graph="graph6"),
+    Sample("models.py", "jax_loop", 4, graph="graph6"),
     Sample("capsules.py", "compiled"),
     Sample("capsules.py", "nan_compiled", codes="first-nan"),
     Sample("capsules.py", "resnet50"),
@@ -59,9 +61,9 @@ SAMPLES = [
     Sample("capsules.py", "nan_f16", 5, codes="first-nan", text="1 f16 value"),
     Sample("capsules.py", "nan_from_outside", codes="first-nan", text="came from outside"),
     Sample("capsules.py", "nan_then_assert", codes="first-nan fault", matches=False),
-    Sample("models.py", "unsteady_sum", codes="diverges", text="64 f32", matches=None),
+    Sample("models.py", "unsteady_sum", codes="diverges", text="64 of", matches=None),
     Sample("programs.py", "bad_index", flags="", codes="fault", text="_1` in", matches=False),
-    Sample("capsules.py", "nccl", text="NCCL", refused=True),
+    Sample("mistakes.py", "nccl_teardown_ok", text="NCCL", refused=True),
     Sample("capsules.py", "ipc", text="IPC", refused=True),
     Sample("capsules.cu", "every_memory", 3, codes="pageable-copy"),
     Sample("capsules.cu", "nan_in_loop", codes="first-nan", text="in pass 5"),
@@ -105,6 +107,8 @@ def check(sample: Sample, options: argparse.Namespace, folder: Path) -> bool:
 
     capsule = folder / f"{sample}.capsule"
     flags = ["--capsule", str(capsule), "--capsule-launch", str(sample.launch), "-o", "/dev/null"]
+    if sample.graph:
+        flags += ["--capsule-graph", sample.graph]
     said = run("record", "record", *flags, "--", *program_of(sample, options.gpugraph, folder))
     start = time.monotonic()
     if sample.refused or not capsule.exists():

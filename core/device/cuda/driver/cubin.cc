@@ -3,8 +3,40 @@
 #include <set>
 
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 
 namespace gpugraph::cuda {
+namespace {
+
+// Where in the constant bank each argument starts, by the attributes of a function.
+std::vector<uint32_t> ArgumentOffsets(absl::string_view attributes) {
+  struct Attribute {
+    uint8_t format;
+    uint8_t kind;
+    uint16_t size;
+    uint32_t symbol;
+    uint16_t first;
+    uint16_t second;
+  };
+  constexpr uint8_t kSizedFormat = 4;
+  constexpr uint8_t kBank = 0x0A;
+  constexpr uint8_t kParameter = 0x17;
+  constexpr uint8_t kLargeParameter = 0x45;
+  std::vector<uint32_t> offsets;
+  uint32_t base = 0;
+  for (size_t at = 0; at < attributes.size();) {
+    const auto one = ReadAt<Attribute>(attributes, at);
+    at += offsetof(Attribute, symbol) + (one.format == kSizedFormat ? one.size : 0);
+    if (one.kind == kBank) base = one.first;
+    if (one.kind != kParameter && one.kind != kLargeParameter) continue;
+    offsets.resize(std::max<size_t>(offsets.size(), one.first + 1));
+    offsets[one.first] = one.second;
+  }
+  for (uint32_t& offset : offsets) offset += base;
+  return offsets;
+}
+
+}  // namespace
 
 Cubin::Cubin(absl::string_view bytes) : bytes_(bytes) {
   if (absl::StartsWith(bytes, ELFMAG)) file_ = ReadAt<Elf64_Ehdr>(bytes, 0);
@@ -52,6 +84,19 @@ std::vector<absl::string_view> Cubin::Functions() const {
   std::vector<absl::string_view> names;
   for (const Symbol& symbol : SymbolsOfType(STT_FUNC)) names.push_back(symbol.name);
   return names;
+}
+
+std::vector<Cubin::Code> Cubin::Codes() const {
+  std::vector<Code> codes;
+  for (uint32_t index = 0; index < section_count(); ++index) {
+    const Elf64_Shdr about = Section(index);
+    if (!absl::StartsWith(NameOf(about), ".nv.info.")) continue;
+    const Elf64_Shdr code = Section(about.sh_info);
+    absl::string_view symbol = NameOf(code);
+    if (!absl::ConsumePrefix(&symbol, ".text.")) continue;
+    codes.push_back({symbol, BytesOf(code), ArgumentOffsets(BytesOf(about))});
+  }
+  return codes;
 }
 
 std::vector<absl::string_view> Cubin::PlainVariables() const {

@@ -24,17 +24,21 @@ T ReadAt(absl::string_view bytes, uint64_t offset) {
 
 class Cubin {
  public:
+  struct Code {
+    absl::string_view symbol;
+    absl::string_view bytes;
+    // In the constant bank.
+    std::vector<uint32_t> argument_offsets;
+  };
+
   // Anything but ELF has no sections.
   explicit Cubin(absl::string_view bytes);
 
   // 90 for compute capability 9.0.
   uint32_t architecture() const;
-  uint32_t section_count() const { return file_.e_shnum; }
-  Elf64_Shdr Section(uint64_t index) const;
-  absl::string_view NameOf(const Elf64_Shdr& section) const;
-  absl::string_view BytesOf(const Elf64_Shdr& section) const;
 
   std::vector<absl::string_view> Functions() const;
+  std::vector<Code> Codes() const;
   // The __device__ and __constant__ variables, but for those that the loader puts addresses into.
   std::vector<absl::string_view> PlainVariables() const;
 
@@ -44,6 +48,10 @@ class Cubin {
     Elf64_Sym entry;
   };
 
+  uint32_t section_count() const { return file_.e_shnum; }
+  Elf64_Shdr Section(uint64_t index) const;
+  absl::string_view NameOf(const Elf64_Shdr& section) const;
+  absl::string_view BytesOf(const Elf64_Shdr& section) const;
   absl::string_view TextAt(uint32_t table, uint32_t offset) const;
   std::vector<Symbol> SymbolsOfType(int type) const;
 

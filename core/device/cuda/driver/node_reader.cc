@@ -72,12 +72,13 @@ absl::string_view PackedArguments(void* const* extra) {
 
 }  // namespace
 
-std::vector<ParameterPlace> ParameterPlaces(CUfunction function) {
+std::vector<ParameterPlace> ParameterPlaces(CUfunction function, std::optional<size_t> count) {
   std::vector<ParameterPlace> places;
   ParameterPlace next;
   const auto read = [&](auto* get, auto handle) {
     // There is no call for the count: the first index past the end fails.
-    while (get(handle, places.size(), &next.offset, &next.size) == CUDA_SUCCESS) {
+    while (places.size() != count &&
+           get(handle, places.size(), &next.offset, &next.size) == CUDA_SUCCESS) {
       places.push_back(next);
     }
   };

@@ -1,6 +1,7 @@
 // Nodes and edges as the driver returns them. The worker and the recorder both read with this.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,9 @@ struct ParameterPlace {
   size_t size = 0;
 };
 
-// These take a CUkernel in a CUfunction's place, as launches do.
-std::vector<ParameterPlace> ParameterPlaces(CUfunction function);
+// These take a CUkernel in a CUfunction's place, as launches do. A known `count` spares a call that
+// fails, which compute-sanitizer would report.
+std::vector<ParameterPlace> ParameterPlaces(CUfunction function, std::optional<size_t> count = {});
 std::string SymbolOf(CUfunction function);
 
 class NodeReader {

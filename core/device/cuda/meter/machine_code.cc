@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 #include "core/device/cuda/driver/cubin.h"
 
 namespace gpugraph::cuda::meter {
@@ -44,39 +42,11 @@ std::pair<uint32_t, uint32_t> Instruction::ConstantRead() const {
   return {offset, offset + (opcode() >= kFirstOnDoubles && opcode() <= kLastOnDoubles ? 8 : 4)};
 }
 
-// Where in the constant bank each argument starts, by the attributes of a function.
-std::vector<uint32_t> ArgumentOffsets(absl::string_view attributes) {
-  struct Attribute {
-    uint8_t format;
-    uint8_t kind;
-    uint16_t size;
-    uint32_t symbol;
-    uint16_t first;
-    uint16_t second;
-  };
-  constexpr uint8_t kSizedFormat = 4;
-  constexpr uint8_t kBank = 0x0A;
-  constexpr uint8_t kParameter = 0x17;
-  constexpr uint8_t kLargeParameter = 0x45;
-  std::vector<uint32_t> offsets;
-  uint32_t base = 0;
-  for (size_t at = 0; at < attributes.size();) {
-    const auto one = ReadAt<Attribute>(attributes, at);
-    at += offsetof(Attribute, symbol) + (one.format == kSizedFormat ? one.size : 0);
-    if (one.kind == kBank) base = one.first;
-    if (one.kind != kParameter && one.kind != kLargeParameter) continue;
-    offsets.resize(std::max<size_t>(offsets.size(), one.first + 1));
-    offsets[one.first] = one.second;
-  }
-  for (uint32_t& offset : offsets) offset += base;
-  return offsets;
-}
-
-CodeTraits TraitsOf(absl::string_view code, absl::string_view attributes, uint32_t architecture) {
+CodeTraits TraitsOf(absl::string_view code, const std::vector<uint32_t>& offsets,
+                    uint32_t architecture) {
   // Strong, with the scope of the device and of the system.
   const auto strong = architecture < 80 ? std::array{0xAU, 0xBU} : std::array{0x7U, 0xAU};
   CodeTraits traits;
-  const std::vector<uint32_t> offsets = ArgumentOffsets(attributes);
   traits.argument_reads.resize(offsets.size());
   for (size_t at = 0; at < code.size(); at += sizeof(Instruction)) {
     const auto instruction = ReadAt<Instruction>(code, at);
@@ -102,13 +72,8 @@ CodeTraits TraitsOf(absl::string_view code, absl::string_view attributes, uint32
 void ScanCubin(absl::string_view cubin,
                absl::FunctionRef<void(absl::string_view symbol, CodeTraits traits)> visit) {
   const Cubin file(cubin);
-  for (uint32_t index = 0; index < file.section_count(); ++index) {
-    const Elf64_Shdr about = file.Section(index);
-    if (!absl::StartsWith(file.NameOf(about), ".nv.info.")) continue;
-    const Elf64_Shdr code = file.Section(about.sh_info);
-    absl::string_view symbol = file.NameOf(code);
-    if (!absl::ConsumePrefix(&symbol, ".text.")) continue;
-    visit(symbol, TraitsOf(file.BytesOf(code), file.BytesOf(about), file.architecture()));
+  for (const Cubin::Code& code : file.Codes()) {
+    visit(code.symbol, TraitsOf(code.bytes, code.argument_offsets, file.architecture()));
   }
 }
 
