@@ -1,5 +1,6 @@
 #include "core/capsule/plan.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "absl/container/flat_hash_map.h"
@@ -45,6 +46,10 @@ v1::Snapshot PlanOf(const v1::Capsule& capsule) {
   absl::flat_hash_map<uint64_t, std::string> conditions;
   for (const auto& [name, handle] : capsule.condition_handles()) conditions[handle] = name;
   v1::Snapshot plan = capsule.snapshot();
+  std::ranges::stable_sort(*plan.mutable_conditions(), {}, [&](const v1::Condition& condition) {
+    const auto found = capsule.condition_handles().find(condition.name());
+    return found == capsule.condition_handles().end() ? UINT64_MAX : found->second;
+  });
   absl::flat_hash_set<std::string> graph_memory;
   for (const v1::SnapshotBuffer& buffer : plan.buffers()) {
     if (buffer.memory() == v1::MEMORY_KIND_GRAPH) graph_memory.insert(buffer.name());

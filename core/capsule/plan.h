@@ -13,7 +13,9 @@ std::string ModuleName(uint32_t index);
 const std::string& SymbolOf(const v1::KernelParameters& kernel);
 
 // Each argument is its exact bytes, with its pointers and conditions laid over them as fields. So a
-// region may lie elsewhere than it did in the program.
+// region may lie elsewhere than it did in the program. A condition's handle is a small number that
+// any argument may equal, so the conditions come in the order in which the driver gives them the
+// same numbers again.
 v1::Snapshot PlanOf(const v1::Capsule& capsule);
 
 // Those of a snapshot's argument or a plan's, whether it is a pointer or holds some.

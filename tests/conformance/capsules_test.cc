@@ -90,6 +90,19 @@ TEST_P(Capsules, EndAsTheirProgramsDidInEveryModeAndCanBePutBack) {
   EXPECT_EQ(Read("wide").back(), 0);
 }
 
+TEST_P(Capsules, ARealOneOfVersion1RunsWhereItsCodeDoes) {
+  ASSERT_OK_AND_ASSIGN(const CapsuleFile file,
+                       CapsuleFile::Open(DataPath("formats/capsule_v1/loop_sm90.capsule")));
+  const auto capsule = client::Capsule::Load(context(), file);
+  if (!on_gpu() || context().device().capabilities().compute_capability().major() != 9) {
+    EXPECT_THAT(capsule, FailsWith(absl::StatusCode::kFailedPrecondition, "cannot run them"));
+    return;
+  }
+  ASSERT_OK_AND_ASSIGN(const auto replay, capsule.value().Replay({.find_nan = true}));
+  EXPECT_TRUE(replay.matches());
+  EXPECT_THAT(replay.report().findings().at(0).message(), HasSubstr("`Descend_1`, in pass 5"));
+}
+
 TEST_P(Capsules, SayWhichRegionEndsOtherwise) {
   MadeCapsule made = Made(kMakesNan);
   made.index.mutable_regions(1)->set_end_checksum(1);

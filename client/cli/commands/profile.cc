@@ -4,6 +4,7 @@
 #include "client/cli/commands/command.h"
 #include "client/cli/input/build_graph.h"
 #include "client/cli/input/live_graph.h"
+#include "client/cli/input/placed_capsule.h"
 #include "client/cli/report/device_report.h"
 #include "client/cli/report/time_groups.h"
 #include "core/base/file.h"
@@ -22,7 +23,7 @@ class ProfileCommand : public Command {
         "profile",
         "Launch a graph several times and time each node, or print saved timings",
         {{"GRAPH", "",
-          "A graph file, a saved snapshot, a recording, or a graph or program on the server",
+          "A graph file, snapshot, recording or capsule, or a graph or program on the server",
           Into(graph_)},
          ByFlag(by_, "Add the times up by line, module or kernel (a recording's default: line)"),
          {"--full", "", "List every row", Into(full_)},
@@ -40,6 +41,7 @@ class ProfileCommand : public Command {
     GG_RETURN_IF_ERROR(CheckNotTheInput(trace_, graph_));
     GG_RETURN_IF_ERROR(CheckNotTheInput(save_, graph_));
     if (!save_.empty() && save_ == trace_) return Invalid("--save and --trace name the same file.");
+    if (IsCapsuleFile(graph_)) return MeasureCapsule(servers, output);
     GG_ASSIGN_OR_RETURN(LoadedGraph loaded, LoadWhole(graph_, servers));
     if (loaded.program && !loaded.program->program().has_end_time()) {
       GG_RETURN_IF_ERROR(AskProgram(loaded, servers, output));
@@ -53,6 +55,14 @@ class ProfileCommand : public Command {
   }
 
  private:
+  absl::Status MeasureCapsule(Servers& servers, Output& output) {
+    if (by_ == v1::GROUPING_UNSPECIFIED && !full_) by_ = v1::GROUPING_LINE;
+    GG_ASSIGN_OR_RETURN(const CapsuleFile file, CapsuleFile::Open(graph_));
+    GG_ASSIGN_OR_RETURN(const PlacedCapsule placed,
+                        PlacedCapsule::Load(file, {.device = device_}, servers, output));
+    return Measure(placed.capsule.graph(), placed.context, output);
+  }
+
   // Makes `graph` one with new timings. If the program may not be asked, those that it has will do.
   absl::Status AskProgram(LoadedGraph& graph, Servers& servers, Output& output) {
     GG_RETURN_IF_ERROR(FetchTimeline(graph, servers));

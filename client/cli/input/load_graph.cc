@@ -313,6 +313,8 @@ std::string RanksText(const LoadedGraph& graph) {
 }
 
 absl::StatusOr<GraphFile> LoadGraphFile(const std::string& path) {
+  if (IsCapsuleFile(path))
+    return Invalid(Printable(path), " is a capsule. `gpugraph replay` runs it.");
   GG_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxGraphFileBytes));
   const char* kind = LooksLikeRecording(text)       ? "recording"
                      : LooksLikeSavedSnapshot(text) ? "saved snapshot"

@@ -9,8 +9,14 @@ namespace gpugraph::recorder {
 namespace {
 
 struct Conditionals {
+  struct Node {
+    native::Conditional conditional;
+    std::optional<uint32_t> default_value;
+  };
+
   std::mutex mutex;
-  absl::flat_hash_map<Handle, native::Conditional> nodes;
+  absl::flat_hash_map<Handle, Node> nodes;
+  // Until a node takes the condition, as each graph numbers its own from 1.
   absl::flat_hash_map<Handle, uint32_t> defaults;
 };
 
@@ -48,8 +54,11 @@ Work CopyWork(const CUDA_MEMCPY3D& params) {
 }
 
 void ProgramGraphs::NoteConditional(Handle node, native::Conditional conditional) {
-  const std::lock_guard lock(TheOnly<Conditionals>().mutex);
-  TheOnly<Conditionals>().nodes[node] = std::move(conditional);
+  auto& known = TheOnly<Conditionals>();
+  const std::lock_guard lock(known.mutex);
+  const auto given = known.defaults.extract(conditional.condition);
+  known.nodes[node] = {std::move(conditional),
+                       given ? std::optional(given.mapped()) : std::nullopt};
 }
 
 void ProgramGraphs::NoteCondition(Handle condition, std::optional<uint32_t> default_value) {
@@ -62,9 +71,7 @@ void ProgramGraphs::NoteCondition(Handle condition, std::optional<uint32_t> defa
 void ProgramGraphs::ForgetNodes(const std::vector<Handle>& nodes) {
   auto& known = TheOnly<Conditionals>();
   const std::lock_guard lock(known.mutex);
-  for (const Handle node : nodes) {
-    if (const auto gone = known.nodes.extract(node)) known.defaults.erase(gone.mapped().condition);
-  }
+  for (const Handle node : nodes) known.nodes.erase(node);
 }
 
 absl::Status ProgramGraphs::GetNode(Handle handle, native::Node& node) const {
@@ -83,7 +90,7 @@ Work ProgramGraphs::ReadWork(Handle handle) const {
   auto& known = TheOnly<Conditionals>();
   const std::lock_guard lock(known.mutex);
   const auto found = known.nodes.find(handle);
-  return found == known.nodes.end() ? Work{.known = false} : Work{found->second};
+  return found == known.nodes.end() ? Work{.known = false} : Work{found->second.conditional};
 }
 
 absl::StatusOr<GraphCopy> ProgramGraphs::Copy(CUgraph graph) const {
@@ -92,10 +99,9 @@ absl::StatusOr<GraphCopy> ProgramGraphs::Copy(CUgraph graph) const {
   auto& known = TheOnly<Conditionals>();
   const std::lock_guard lock(known.mutex);
   for (const CopiedNode& node : copy.nodes) {
-    const auto* conditional = std::get_if<native::Conditional>(&node.work.node);
-    if (conditional == nullptr) continue;
-    const auto found = known.defaults.find(conditional->condition);
-    if (found != known.defaults.end()) copy.defaults.push_back({found->first, found->second});
+    if (!std::holds_alternative<native::Conditional>(node.work.node)) continue;
+    const auto& [conditional, default_value] = known.nodes[node.handle];
+    if (default_value) copy.defaults.push_back({conditional.condition, *default_value});
   }
   return copy;
 }

@@ -1,7 +1,6 @@
 #include "core/device/replay/stepper.h"
 
 #include <algorithm>
-#include <set>
 
 #include "absl/time/clock.h"
 #include "core/base/data_type.h"
@@ -101,15 +100,17 @@ absl::StatusOr<Stepper::Ending> Stepper::WalkConditional(uint32_t index, uint64_
   return Ending::kDone;
 }
 
-std::vector<std::string> Stepper::ConditionsOf(const v1::SnapshotNode& node) const {
-  std::set<std::string> names;
-  for (const v1::ArgumentValue& argument : node.kernel().args()) {
-    if (argument.has_condition()) names.insert(argument.condition());
-    for (const v1::FieldValue& field : argument.structure().fields()) {
-      if (field.value().has_condition()) names.insert(field.value().condition());
+// With all that come before them in the plan, so that they keep their handles.
+std::vector<std::string> Stepper::ConditionsFor(const v1::SnapshotNode& node) const {
+  std::vector<std::string> names;
+  std::vector<absl::string_view> given = ConditionsOf(node.kernel());
+  for (const v1::Condition& condition : plan_.conditions()) {
+    if (given.empty()) break;
+    if (std::erase(given, condition.name()) != 0 || !node.kernel().built_in()) {
+      names.push_back(condition.name());
     }
   }
-  return {names.begin(), names.end()};
+  return names;
 }
 
 // The host cannot read a condition. So a conditional of ours follows the node, and each of its
@@ -155,7 +156,7 @@ v1::Snapshot Stepper::PlanAlone(const v1::SnapshotNode& node) const {
   *alone.add_buffers() = slots_;
   uint32_t last = only.id();
   uint32_t slot = 0;
-  for (const std::string& condition : ConditionsOf(node)) {
+  for (const std::string& condition : ConditionsFor(node)) {
     AddReader(condition, slot, last, alone);
     slot += steered_.count(condition);
   }
@@ -164,7 +165,7 @@ v1::Snapshot Stepper::PlanAlone(const v1::SnapshotNode& node) const {
 
 absl::Status Stepper::Run(const Step& step) {
   const v1::SnapshotNode& node = plan_.nodes(step.node);
-  const std::vector<std::string> conditions = ConditionsOf(node);
+  const std::vector<std::string> conditions = ConditionsFor(node);
   std::vector<uint32_t> key = {step.node};
   for (const std::string& condition : conditions) key.push_back(values_.at(condition));
   if (step.pass == 0 || kept_.size() == kMaxKeptNodes) kept_.clear();

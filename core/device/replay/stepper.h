@@ -42,7 +42,7 @@ class Stepper {
 
   absl::StatusOr<Ending> WalkScope(uint32_t scope, uint64_t pass, Visit visit);
   absl::StatusOr<Ending> WalkConditional(uint32_t index, uint64_t pass, Visit visit);
-  std::vector<std::string> ConditionsOf(const v1::SnapshotNode& node) const;
+  std::vector<std::string> ConditionsFor(const v1::SnapshotNode& node) const;
   v1::Snapshot PlanAlone(const v1::SnapshotNode& node) const;
   void AddReader(const std::string& condition, uint32_t slot, uint32_t& last,
                  v1::Snapshot& alone) const;

@@ -33,6 +33,8 @@ TEST_F(ReplayCommand, SaysThatMemoryMatchesAndFindsTheNanOnlyWhenAsked) {
   EXPECT_EQ(searched.Json()["matches"], true);
   EXPECT_EQ(searched.Json()["findings"][0]["nodes"][0], "bad");
   EXPECT_THAT(Cli({"show", path}).out, HasSubstr("grow"));
+  EXPECT_THAT(Cli({"profile", path, "--device=cpu"}).out, HasSubstr("g.yaml:10"));
+  EXPECT_THAT(Cli({"run", path}).err, HasSubstr("`gpugraph replay` runs it"));
 }
 
 // Never change these files: a new version of the format gets a new folder.
@@ -42,6 +44,9 @@ TEST_F(ReplayCommand, CapsulesOfVersion1OpenWhole) {
   EXPECT_THAT(every.out, HasSubstr("Memory ended as in the program, in 5 regions."));
   EXPECT_THAT(Replay({DataPath("formats/capsule_v1/nan.capsule"), "--find-nan"}).out,
               HasSubstr("`bad` is the first node"));
+  const std::string real = DataPath("formats/capsule_v1/loop_sm90.capsule");
+  EXPECT_THAT(Cli({"show", real}).out, HasSubstr("Descend_1"));
+  EXPECT_THAT(Replay({real}).err, HasSubstr("machine code for compute capability 9.0"));
 }
 
 TEST_F(ReplayCommand, ComparesTwoServers) {

@@ -78,6 +78,25 @@ void EveryMemory() {
   std::printf("%g\n", pinned[0]);
 }
 
+template <typename Work>
+cudaGraphNode_t AddConditional(cudaGraph_t graph, cudaGraphNode_t after,
+                               cudaGraphConditionalHandle handle, cudaGraphConditionalNodeType type,
+                               Work body) {
+  cudaGraphNodeParams params = {cudaGraphNodeTypeConditional};
+  params.conditional = {handle, type, 1};
+  cudaGraphNode_t node;
+#if CUDART_VERSION >= 13000
+  MUST(cudaGraphAddNode(&node, graph, &after, nullptr, after != nullptr, &params));
+#else
+  MUST(cudaGraphAddNode(&node, graph, &after, after != nullptr, &params));
+#endif
+  MUST(cudaStreamBeginCaptureToGraph(stream, params.conditional.phGraph_out[0], nullptr, nullptr, 0,
+                                     cudaStreamCaptureModeRelaxed));
+  body();
+  MUST(cudaStreamEndCapture(stream, nullptr));
+  return node;
+}
+
 struct Descent {
   double* level;
   double* root;
@@ -96,19 +115,34 @@ void NanInLoop() {
   MUST(cudaGraphCreate(&graph, 0));
   Descent descent{NewBuffer<double>(), NewBuffer<double>()};
   MUST(cudaGraphConditionalHandleCreate(&descent.again, graph, 1, cudaGraphCondAssignDefault));
-  cudaGraphNodeParams loop = {cudaGraphNodeTypeConditional};
-  loop.conditional = {descent.again, cudaGraphCondTypeWhile, 1};
-  cudaGraphNode_t node;
-#if CUDART_VERSION >= 13000
-  MUST(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &loop));
-#else
-  MUST(cudaGraphAddNode(&node, graph, nullptr, 0, &loop));
-#endif
-  MUST(cudaStreamBeginCaptureToGraph(stream, loop.conditional.phGraph_out[0], nullptr, nullptr, 0,
-                                     cudaStreamCaptureModeRelaxed));
-  Descend<<<1, 1, 0, stream>>>(descent);  // CAUSE
-  MUST(cudaStreamEndCapture(stream, nullptr));
+  AddConditional(graph, nullptr, descent.again, cudaGraphCondTypeWhile, [&] {
+    Descend<<<1, 1, 0, stream>>>(descent);  // CAUSE
+  });
   Launch(graph, 1);
+}
+
+__global__ void Steer(cudaGraphConditionalHandle handle, long* x, long one, long two) {
+  *x = *x * 10 + one * 3 + two;
+  cudaGraphSetConditional(handle, *x < 100000);
+}
+
+__global__ void Root(const long* x, float* root) { *root = sqrtf(*x == 555555 ? 1.0f : -1.0f); }
+
+// Its handles are not made in the order of their nodes, and ordinary arguments equal them.
+void SmallNumbers() {
+  cudaGraph_t graph;
+  MUST(cudaGraphCreate(&graph, 0));
+  long* x = NewBuffer<long>();
+  float* root = NewBuffer();
+  cudaGraphConditionalHandle first, second;
+  MUST(cudaGraphConditionalHandleCreate(&second, graph, 1, cudaGraphCondAssignDefault));
+  MUST(cudaGraphConditionalHandleCreate(&first, graph, 1, cudaGraphCondAssignDefault));
+  const cudaGraphNode_t loop = AddConditional(graph, nullptr, first, cudaGraphCondTypeWhile,
+                                              [&] { Steer<<<1, 1, 0, stream>>>(first, x, 1, 2); });
+  AddConditional(graph, loop, second, cudaGraphCondTypeIf,
+                 [&] { Root<<<1, 1, 0, stream>>>(x, root); });
+  Launch(graph, 1);
+  std::printf("handles %llu and %llu\n", second, first);
 }
 
 void HostNode() {
@@ -122,5 +156,6 @@ int main(int argc, char** argv) {
   MUST(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   if (name == "every_memory") EveryMemory();
   if (name == "nan_in_loop") NanInLoop();
+  if (name == "small_numbers") SmallNumbers();
   if (name == "host_node") HostNode();
 }

@@ -67,6 +67,7 @@ SAMPLES = [
     Sample("capsules.py", "ipc", text="IPC", refused=True),
     Sample("capsules.cu", "every_memory", 3, codes="pageable-copy"),
     Sample("capsules.cu", "nan_in_loop", codes="first-nan", text="in pass 5"),
+    Sample("capsules.cu", "small_numbers"),
     Sample("capsules.cu", "host_node", text="is a host node", refused=True),
     Sample("examples", "jacobi"),
 ]

@@ -12,6 +12,8 @@ export const build = process.env.GPUGRAPH_BUILD ?? join(repository, 'build');
 export const example = (name) => join(repository, 'examples/graphs', `${name}.yaml`);
 export const dump = (name) => join(repository, 'tests/data/dot', `${name}.dot`);
 export const journal = (name) => join(repository, 'tests/data/journals', `${name}.journal`);
+export const capsule = (name) =>
+  join(repository, 'tests/data/formats/capsule_v1', `${name}.capsule`);
 export const program = (name) => resolve(build, 'bin', name);
 
 const scratch = mkdtempSync(join(tmpdir(), 'gpugraph-dashboard-'));

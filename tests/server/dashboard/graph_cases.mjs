@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import {readFileSync} from 'node:fs';
 import {inSight, nodeBox, section, titles, VIEWPORT} from './chromium.mjs';
-import {dump, example, graphFile, scratchFile} from './daemon.mjs';
+import {capsule, dump, example, graphFile, scratchFile} from './daemon.mjs';
 import {hostile, MARKUP, model} from './graphs.mjs';
 
 async function open(page, daemon, name) {
@@ -86,6 +86,16 @@ export const graphCases = {
     await section(page, 'Findings').getByRole('button', {name: 'error race'}).click();
     await page.locator('.row.faded').waitFor();
     assert.deepEqual(await titles(page.locator('.row.lit')), ['double', 'total']);
+  },
+
+  async "a capsule's first NaN lights its node, and shows its places"({page, daemon}) {
+    const flags = ['--find-nan', '--keep', '--device', 'cpu', '--json'];
+    const kept = JSON.parse(await daemon.cli(['replay', capsule('nan'), ...flags], 1));
+    await open(page, daemon, kept.resource_name);
+    await section(page, 'Findings').getByRole('button', {name: 'error first-nan'}).click();
+    await page.locator('.row.faded').first().waitFor();
+    assert.deepEqual(await titles(page.locator('.row.lit')), ['bad']);
+    assert.match(await section(page, 'Findings').innerText(), /written\s+g\.yaml:9/);
   },
 
   async 'markup in a name is shown as text'({page, daemon}) {
