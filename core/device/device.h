@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -46,6 +47,8 @@ struct LoadedModule {
   std::unique_ptr<DeviceObject> code;
   // One for each of the described kernels.
   std::vector<native::Handle> functions;
+  // The source of a kernel's instruction, by its symbol and offset. Null unless that is kept.
+  std::function<v1::SourceLocation(const std::string&, uint64_t)> locate;
 };
 
 struct LaunchMeasures {

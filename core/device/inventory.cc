@@ -33,12 +33,19 @@ void Inventory::AddModule(const std::string& name, LoadedModule loaded,
                           const v1::Module& described) {
   Module& module = modules_[name];
   module.code = std::move(loaded.code);
+  module.locate = std::move(loaded.locate);
   for (int i = 0; i < described.kernels_size(); ++i) {
     const v1::KernelSignature& kernel = described.kernels(i);
     module.functions[kernel.symbol()] = loaded.functions[i];
     functions_[loaded.functions[i]] = {name, kernel.name(),
                                        kernel.symbol() == kernel.name() ? "" : kernel.symbol()};
   }
+}
+
+v1::SourceLocation Inventory::Locate(const v1::KernelParameters& kernel, uint64_t offset) const {
+  const Module& module = modules_.at(kernel.module());
+  if (!module.locate) return {};
+  return module.locate(kernel.symbol().empty() ? kernel.function() : kernel.symbol(), offset);
 }
 
 void Inventory::DeleteModule(const std::string& name) {

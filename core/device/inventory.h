@@ -42,6 +42,8 @@ class Inventory {
   absl::StatusOr<native::Handle> FindFunction(const v1::KernelParameters& kernel);
   // Null for a handle that did not come from FindFunction.
   const Function* FunctionOf(native::Handle handle) const;
+  // Of the instruction at `offset` in a kernel. It has no line if that is not known.
+  v1::SourceLocation Locate(const v1::KernelParameters& kernel, uint64_t offset) const;
 
   // An event lives for as long as some graph holds it.
   absl::StatusOr<std::shared_ptr<DeviceObject>> ShareEvent(const std::string& name);
@@ -50,6 +52,7 @@ class Inventory {
   struct Module {
     std::unique_ptr<DeviceObject> code;
     absl::flat_hash_map<std::string, native::Handle> functions;  // by symbol
+    decltype(LoadedModule::locate) locate;
   };
 
   std::unique_ptr<Device> device_;

@@ -19,6 +19,8 @@ class Linker {
 
   explicit Linker(Inventory& inventory) : inventory_(inventory) {}
 
+  const Inventory& inventory() const { return inventory_; }
+
   // Learns the plan's buffers, and makes its conditions in `graph`.
   absl::Status Declare(const v1::Snapshot& plan, DeviceGraph& graph);
   bool HasCondition(const std::string& name) const { return conditions_.contains(name); }

@@ -54,14 +54,17 @@ absl::Status BuiltGraph::Measure(const v1::Snapshot& plan, absl::Duration timeou
     if (kernel == nullptr || planned.kernel().built_in()) continue;
     v1::MeasuredNode& measured = *result.add_measured();
     measured.set_node(planned.name());
+    const auto locate = [&](uint32_t instruction) {
+      return linker_.inventory().Locate(planned.kernel(), instruction - ran->entry);
+    };
     if (ran == nullptr) {
       measured.set_gap("It was not seen to run.");
     } else if (status.ok()) {
-      NameAccesses(*ran, linker_.PlacesFor(planned), measured);
+      NameAccesses(*ran, linker_.PlacesFor(planned), locate, measured);
     } else if (const auto last =
                    std::ranges::find(seen.at_bad_access, ran->grid, &RunningKernel::grid);
                last != seen.at_bad_access.end()) {
-      NameBadAccess(*last, linker_.PlacesFor(planned), measured);
+      NameBadAccess(*last, linker_.PlacesFor(planned), locate, measured);
     }
   }
   return status;

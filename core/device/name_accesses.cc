@@ -34,6 +34,25 @@ v1::Overrun& AddOverrun(const BufferPlace& left, const TouchedRun& run, v1::Meas
   return overrun;
 }
 
+void SetLine(const v1::SourceLocation& location, v1::Overrun& overrun) {
+  if (location.line() != 0) *overrun.mutable_location() = location;
+}
+
+// Of the instructions whose own first or last byte is in it, the one that went furthest.
+void FindLine(const MeasuredKernel& seen, Places places, Locator locate, v1::Overrun& overrun) {
+  const auto name = [](const BufferPlace& place) { return *place.name; };
+  const uint64_t begin =
+      std::ranges::find(places, overrun.buffer(), name)->begin + overrun.offset();
+  const uint64_t end = begin + overrun.size_bytes();
+  std::map<uint64_t, uint32_t> by_shortfall;
+  for (const auto& [instruction, hull] : seen.spans) {
+    const uint64_t shortfall = overrun.offset() < 0 ? hull.begin - begin : end - hull.end;
+    if (ModeOf(hull.how) != overrun.mode() || shortfall >= overrun.size_bytes()) continue;
+    by_shortfall[shortfall] = instruction;
+  }
+  if (!by_shortfall.empty()) SetLine(locate(by_shortfall.begin()->second), overrun);
+}
+
 // Takes a kernel's runs in order, and sorts their bytes into buffers, overruns and the rest.
 class RunSorter {
  public:
@@ -126,9 +145,11 @@ class RunSorter {
 
 }  // namespace
 
-void NameAccesses(const MeasuredKernel& seen, Places places, v1::MeasuredNode& measured) {
+void NameAccesses(const MeasuredKernel& seen, Places places, Locator locate,
+                  v1::MeasuredNode& measured) {
   RunSorter sorter(places, seen.rounded, measured);
   for (const TouchedRun& run : seen.runs) sorter.Take(run);
+  for (v1::Overrun& overrun : *measured.mutable_overruns()) FindLine(seen, places, locate, overrun);
   bool whole = !seen.overflowed;
   for (const auto& [place, runs] : sorter.inside()) {
     whole &= AddMeasuredAccesses(runs, *place->name, place->begin, *measured.mutable_accesses());
@@ -151,7 +172,8 @@ void NameAccesses(const MeasuredKernel& seen, Places places, v1::MeasuredNode& m
   }
 }
 
-void NameBadAccess(const RunningKernel& seen, Places places, v1::MeasuredNode& measured) {
+void NameBadAccess(const RunningKernel& seen, Places places, Locator locate,
+                   v1::MeasuredNode& measured) {
   const auto bad = std::ranges::find_if(seen.accesses, [&](const SeenAccess& access) {
     const BufferPlace* place = PlaceFrom(places, access.address);
     return place == places.end() || access.address < place->begin;
@@ -163,7 +185,8 @@ void NameBadAccess(const RunningKernel& seen, Places places, v1::MeasuredNode& m
   };
   const BufferPlace* nearest = std::ranges::min_element(places, {}, distance);
   if (nearest == places.end() || distance(*nearest) >= kFarthest) return;
-  AddOverrun(*nearest, {bad->address, bad->address + bad->size, bad->how}, measured);
+  SetLine(locate(bad->instruction),
+          AddOverrun(*nearest, {bad->address, bad->address + bad->size, bad->how}, measured));
 }
 
 }  // namespace gpugraph

@@ -54,6 +54,13 @@ struct CodeTraits {
   std::vector<uint64_t> argument_reads;
 };
 
+// The first and the last byte that one instruction touched.
+struct InstructionSpan {
+  // The low half of its address.
+  uint32_t instruction = 0;
+  TouchedRun hull;
+};
+
 struct MeasuredKernel {
   bool Touches(uint64_t address) const;
 
@@ -70,12 +77,17 @@ struct MeasuredKernel {
   CodeTraits traits;
   // Whether room was short, so that runs may have been widened to multiples of 32 bytes.
   bool rounded = false;
+  // Only from a meter that tells instructions apart: the low half of its first one's address.
+  uint32_t entry = 0;
+  std::vector<InstructionSpan> spans;
 };
 
 struct SeenAccess {
   uint64_t address = 0;
   uint32_t size = 0;
   Touch how = Touch::kRead;
+  // As in InstructionSpan, or 0.
+  uint32_t instruction = 0;
 };
 
 // A kernel that was seen in the middle of its run.

@@ -98,13 +98,16 @@ TEST_P(OwnKernels, AnAssertsTextComesWithTheFaultAndStaysOutOfTheContext) {
 }
 
 TEST_P(OwnKernels, AMeasuredOverrunIsOutOfBoundsEvenIfItFaults) {
-  ASSERT_OK(Run("for (int i = 0; i < n; ++i) x[i] = 7;", 1100, v1::LAUNCH_MODE_MEASURED));
-  EXPECT_THAT(
-      graph_->Check()->findings().at(0).message(),
-      testing::AllOf(HasSubstr("write 800 bytes past the end of `a`"), HasSubstr(" of b.")));
-  const absl::Status fault = Run("x[n] = 7;", 1 << 30, v1::LAUNCH_MODE_MEASURED).status();
+  ASSERT_OK(Run("x[999] = 1;\nfor (int i = 0; i < n; ++i) x[i] += 7;\nx[0] = 2;", 1100,
+                v1::LAUNCH_MODE_MEASURED));
+  EXPECT_THAT(graph_->Check()->DebugString(),
+              testing::AllOf(HasSubstr("write 800 bytes past the end of `a`"), HasSubstr(" of b."),
+                             HasSubstr("index at m:4 ")));
+  const absl::Status fault =
+      Run("x[0] = 1;\n\nx[n] = 7;", 1 << 30, v1::LAUNCH_MODE_MEASURED).status();
   EXPECT_EQ(DetailOf(fault, Detail::kNode), "mine");
-  EXPECT_THAT(std::string(fault.message()), HasSubstr("past the end of `a`"));
+  EXPECT_THAT(std::string(fault.message()),
+              testing::AllOf(HasSubstr("past the end of `a`"), HasSubstr("index at m:5 ")));
 }
 
 TEST_P(OwnKernels, AStructHoldsPointersVariablesAndHalves) {

@@ -80,6 +80,10 @@ read -ra record <<<"$(kubectl get deployment/server -o 'jsonpath={..containers[0
   sed "s#^/gpugraph/#$build/#; s#/gpugraph-secrets/##g")"
 [[ ${record[2]} == --server=$(kubectl get service/gpugraph-local -o 'jsonpath={.metadata.name}').* ]] ||
   fail "no service for ${record[2]}"
+if [[ ! -f $build/lib/gpugraph/libgpugraph-recorder.so ]]; then
+  echo "This build has no recorder, so the pod's command was not run."
+  exit 77
+fi
 record[2]=--server=$server
 "${record[@]}" true
 expect ' ended ' "$build/bin/gpugraph" list --programs "${record[@]:2:4}"

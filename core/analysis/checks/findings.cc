@@ -36,6 +36,10 @@ void Findings::Add(const Fact& fact, absl::FunctionRef<std::string()> message) {
   const v1::SnapshotNode& first =
       structure_.node(fact.look_at == Structure::kNone ? fact.nodes.front() : fact.look_at);
   if (first.has_location()) *finding.mutable_location() = LocationOf(first, fact.severity);
+  if (fact.within != nullptr) {
+    if (first.has_location()) AddPlace("made", finding.location(), finding);
+    *finding.mutable_location() = *fact.within;
+  }
   if (structure_.snapshot().info().origin() == v1::ORIGIN_RECORDED &&
       fact.severity != v1::SEVERITY_NOTE) {
     AddOtherLines(fact, finding);

@@ -26,6 +26,8 @@ struct Fact {
   // A node that the message names, though it is not at fault.
   uint32_t also_named = Structure::kNone;
   bool prevents_launch = false;
+  // A line within the kernel, to look at before its node's.
+  const v1::SourceLocation* within = nullptr;
 };
 
 class Findings {

@@ -8,6 +8,7 @@
 #include "core/analysis/checks/findings.h"
 #include "core/analysis/checks/subject.h"
 #include "core/base/text.h"
+#include "core/model/describe.h"
 #include "core/model/footprint.h"
 
 namespace gpugraph {
@@ -46,7 +47,11 @@ void CheckOverrun(const checks::Subject& graph, uint32_t index, const v1::Overru
   bytes.set_width_bytes(overrun.size_bytes());
   const bool before = overrun.offset() < 0;
   findings.Add(
-      {.code = "out-of-bounds", .nodes = {index}, .bytes = before ? nullptr : &bytes}, [&] {
+      {.code = "out-of-bounds",
+       .nodes = {index},
+       .bytes = before ? nullptr : &bytes,
+       .within = overrun.has_location() ? &overrun.location() : nullptr},
+      [&] {
         std::string text =
             absl::StrCat(graph.Name(index), " was measured to ", Writes(bytes) ? "write " : "read ",
                          Count(overrun.size_bytes(), "byte"));
@@ -64,7 +69,9 @@ void CheckOverrun(const checks::Subject& graph, uint32_t index, const v1::Overru
                               ? absl::StrCat(" It goes on into ", Quote(neighbour.name()), ".")
                               : absl::StrCat(" That reaches ", graph.Text(neighbour), "."));
         }
-        return text + " Check the kernel's index against the buffer's size.";
+        return absl::StrCat(text, " Check the kernel's index",
+                            overrun.has_location() ? " at " + LocationText(overrun.location()) : "",
+                            " against the buffer's size.");
       });
 }
 

@@ -35,12 +35,12 @@ extern "C" __device__ void cudaGraphSetConditional(cudaGraphConditionalHandle, u
 // `target` is "sm" for a cubin, or "compute" to stop at PTX.
 internal::CompileRequest RequestFor(const v1::ModuleSpec& spec, const v1::Device& device,
                                     const CompileLimits& limits, absl::string_view target) {
-  const std::string file = spec.location().file().empty() ? spec.name() : spec.location().file();
   const v1::Version& compute = device.capabilities().compute_capability();
   internal::CompileRequest request;
   request.set_driver_major(device.cuda_version().major());
   request.set_source(absl::StrCat(kPrelude, "#line ", std::max(spec.location().line(), 1U), " \"",
-                                  absl::Utf8SafeCEscape(file), "\"\n", spec.source(), "\n"));
+                                  absl::Utf8SafeCEscape(SourceName(spec)), "\"\n", spec.source(),
+                                  "\n"));
   request.add_options(
       absl::StrCat("--gpu-architecture=", target, "_", compute.major(), compute.minor()));
   request.mutable_options()->MergeFrom(spec.options());
@@ -75,6 +75,18 @@ absl::Status RunCompiler(const internal::CompileRequest& request, internal::Comp
 }
 
 }  // namespace
+
+const std::string& SourceName(const v1::ModuleSpec& spec) {
+  return spec.location().file().empty() ? spec.name() : spec.location().file();
+}
+
+v1::ModuleSpec WithLines(v1::ModuleSpec spec) {
+  for (const char* option : {"-lineinfo", "--generate-line-info", "-G", "--device-debug"}) {
+    if (std::ranges::count(spec.options(), option) != 0) return spec;
+  }
+  spec.add_options("--generate-line-info");
+  return spec;
+}
 
 absl::StatusOr<Compiled> Compile(const v1::ModuleSpec& spec, const v1::Device& device,
                                  const CompileLimits& limits, std::string& log) {

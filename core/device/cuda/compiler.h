@@ -26,6 +26,11 @@ struct Compiled {
   absl::flat_hash_map<std::string, std::string> template_names;
 };
 
+// What the compiler's messages and tables call its source.
+const std::string& SourceName(const v1::ModuleSpec& spec);
+// With the option that keeps each instruction's line, which changes no code.
+v1::ModuleSpec WithLines(v1::ModuleSpec spec);
+
 // Sets `log` whether or not it succeeds.
 absl::StatusOr<Compiled> Compile(const v1::ModuleSpec& spec, const v1::Device& device,
                                  const CompileLimits& limits, std::string& log);

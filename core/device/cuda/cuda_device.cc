@@ -1,6 +1,7 @@
 #include "core/device/cuda/cuda_device.h"
 
 #include "core/base/text.h"
+#include "core/device/cuda/compiler.h"
 #include "core/device/cuda/cuda_graph.h"
 #include "core/device/cuda/fixed_memory.h"
 #include "core/device/cuda/memory.h"
@@ -31,7 +32,8 @@ class CudaDevice final : public Device {
 
   absl::StatusOr<LoadedModule> LoadModule(const v1::ModuleSpec& spec,
                                           v1::Module& described) override {
-    return LoadUserModule(spec, gpu_.description, limits_, described);
+    return LoadUserModule(gpu_.meter == nullptr ? spec : WithLines(spec), gpu_.description, limits_,
+                          described);
   }
 
   absl::StatusOr<native::Handle> BuiltinFunction(absl::string_view name) override {
@@ -107,7 +109,7 @@ absl::StatusOr<std::unique_ptr<Device>> Open(const v1::Device& described,
   if (Driver().library == nullptr) return absl::FailedPreconditionError("The driver is gone.");
   GpuContext gpu{described};
   if (measure_accesses) {
-    GG_ASSIGN_OR_RETURN(gpu.meter, AccessMeter::Start());
+    GG_ASSIGN_OR_RETURN(gpu.meter, AccessMeter::Start(nullptr, meter::Depth::kInstructions));
   }
   GG_CU_OR_RETURN(cuInit, 0);
   GG_CU_OR_RETURN(cuDeviceGet, &gpu.device, 0);

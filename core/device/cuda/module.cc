@@ -11,6 +11,7 @@
 #include "core/device/cuda/compiler.h"
 #include "core/device/cuda/driver/cubin.h"
 #include "core/device/cuda/driver/node_reader.h"
+#include "core/device/cuda/source_lines.h"
 #include "core/model/footprint.h"
 #include "core/model/signature.h"
 
@@ -132,6 +133,15 @@ absl::StatusOr<LoadedModule> CompileAndLoad(const v1::ModuleSpec& spec, const v1
     GG_RETURN_IF_ERROR(AddDriverFacts(function, signature));
     NameParameters(spec.source(), signature);
     loaded.functions.push_back(native::ToHandle(function));
+  }
+  if (spec.has_source()) {
+    loaded.locate = [lines = SourceLines(std::move(compiled.cubin), SourceName(spec)),
+                     file = SourceName(spec)](const std::string& symbol, uint64_t offset) {
+      v1::SourceLocation location;
+      location.set_file(file);
+      location.set_line(lines.LineOf(symbol, offset));
+      return location;
+    };
   }
   loaded.code = std::make_unique<CudaModule>(std::move(module));
   return loaded;

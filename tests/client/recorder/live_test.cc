@@ -114,7 +114,15 @@ TEST_F(Live, AServerThatReloadsIsSeenAndAlertedOnAcrossARestart) {
   if (!HasPrometheus()) GTEST_SKIP() << "Without prometheus, the alert was not seen.";
 }
 
-TEST_F(Live, ACrashIsFaultedAndAKilledRecorderIsLost) {
+class LiveRecorder : public Live {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(ProgramPath("../lib/gpugraph/libgpugraph-recorder.so")))
+      GTEST_SKIP() << "This build has no recorder.";
+  }
+};
+
+TEST_F(LiveRecorder, ACrashIsFaultedAndAKilledRecorderIsLost) {
   EXPECT_EQ(Cli(Record({"--", "sh", "-c", "kill -KILL $$"})).status, 128 + SIGKILL);
   EXPECT_THAT(Ask({"list", "--programs"}).out, ContainsRegex("sh +[^ ]+ +faulted"));
   const Outcome crashed = Ask({"check", "sh"});
@@ -130,7 +138,7 @@ TEST_F(Live, ACrashIsFaultedAndAKilledRecorderIsLost) {
   EXPECT_THAT(Ask({"check", "loop"}).out, HasSubstr("the rest of its run is not known"));
 }
 
-TEST_F(Live, ADeadDaemonCostsOneWarning) {
+TEST_F(LiveRecorder, ADeadDaemonCostsOneWarning) {
   daemon_.reset();
   const Outcome run = Cli(Record({"--", "sh", "-c", "sleep 1.2; exit 7"}));
   EXPECT_EQ(run.status, 7);

@@ -20,12 +20,12 @@ class MeasuredPlaces : public testing::Test {
 
   std::vector<std::string> Found(const std::vector<TouchedRun>& runs, bool rounded = false) {
     v1::MeasuredNode measured;
-    NameAccesses({.runs = runs, .rounded = rounded}, places_, measured);
+    NameAccesses({.runs = runs, .rounded = rounded, .spans = spans_}, places_, LineOf, measured);
     return Messages(measured);
   }
   std::vector<std::string> FoundAtFault(const std::vector<SeenAccess>& accesses) {
     v1::MeasuredNode measured;
-    NameBadAccess({.accesses = accesses}, places_, measured);
+    NameBadAccess({.accesses = accesses}, places_, LineOf, measured);
     return Messages(measured);
   }
   std::vector<std::string> Messages(v1::MeasuredNode measured) {
@@ -47,13 +47,32 @@ class MeasuredPlaces : public testing::Test {
     }
     return found;
   }
+  static v1::SourceLocation LineOf(uint32_t instruction) {
+    v1::SourceLocation location;
+    location.set_file("k.cu");
+    location.set_line(instruction);
+    return location;
+  }
   static auto Says(const std::string& text) { return ElementsAre(testing::HasSubstr(text)); }
 
   const std::string a_ = "a";
   const std::string b_ = "b";
   std::vector<BufferPlace> places_ = {{&a_, kA, kA + 8000, true}, {&b_, kB, kB + 8000}};
   std::string gap_;
+  std::vector<InstructionSpan> spans_;
 };
+
+TEST_F(MeasuredPlaces, TheLineIsThatOfTheInstructionWhichWentFurthest) {
+  spans_ = {{1, {kA, kA + 8000, Touch::kWrite}},
+            {2, {kA, kA + 8100, Touch::kWrite}},
+            {3, {kA + 8, kA + 8008, Touch::kWrite}},
+            {4, {kA - 8, kA + 8100, Touch::kRead}},
+            {5, {kB, kB + 8000, Touch::kWrite}}};
+  EXPECT_THAT(Found({{kA, kA + 8100, Touch::kWrite}}), Says("index at k.cu:2 against"));
+  EXPECT_THAT(Found({{kA - 8, kA + 80, Touch::kRead}}), Says("index at k.cu:4 against"));
+  EXPECT_THAT(Found({{kA - 8, kA + 80, Touch::kWrite}}), Says("index against"));
+  EXPECT_THAT(FoundAtFault({{kA + (1 << 30), 8, Touch::kWrite, 9}}), Says("index at k.cu:9 "));
+}
 
 TEST_F(MeasuredPlaces, AnOverrunHasItsBytesAndWhoseTheyAre) {
   EXPECT_THAT(Found({{kA, kA + 8800, Touch::kWrite}}),

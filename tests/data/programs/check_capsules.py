@@ -61,7 +61,7 @@ SAMPLES = [
     Sample("capsules.py", "nan_f16", 5, codes="first-nan", text="1 f16 value"),
     Sample("capsules.py", "nan_from_outside", codes="first-nan", text="came from outside"),
     Sample("capsules.py", "nan_then_assert", codes="first-nan fault", matches=False),
-    Sample("models.py", "unsteady_sum", codes="diverges", text="64 of", matches=None),
+    Sample("models.py", "unsteady_sum", codes="diverges", text="of 128 f32", matches=None),
     Sample("programs.py", "bad_index", flags="", codes="fault", text="_1` in", matches=False),
     Sample("mistakes.py", "nccl_teardown_ok", text="NCCL", refused=True),
     Sample("capsules.py", "ipc", text="IPC", refused=True),

@@ -86,13 +86,14 @@ TEST_F(Logging, EachChangeSaysWhoMadeItAndNoReadIsLogged) {
                 testing::ContainsRegex("^(contexts/sample|archive/kept|programs/)"))
         << line;
   }
-  EXPECT_THAT(methods, testing::UnorderedElementsAre(
-                           "CreateContext", "RenewContext", "DeleteContext", "TrimGraphMemory",
-                           "CreateBuffer", "WriteBuffer", "DeleteBuffer", "CreateModule",
-                           "DeleteModule", "CreateGraph", "EditGraph", "CloneGraph", "DeleteGraph",
-                           "InstantiateGraph", "LaunchGraph", "StreamLaunches", "ProfileGraph",
-                           "UploadSnapshot", "SetLaunchCount", "DeleteSnapshot", "UploadProgram",
-                           "ProfileProgram", "DeleteProgram"));
+  EXPECT_THAT(methods,
+              testing::UnorderedElementsAre(
+                  "CreateContext", "RenewContext", "DeleteContext", "TrimGraphMemory",
+                  "CreateBuffer", "WriteBuffer", "DeleteBuffer", "CreateModule", "DeleteModule",
+                  "CreateGraph", "EditGraph", "CloneGraph", "DeleteGraph", "InstantiateGraph",
+                  "LaunchGraph", "StreamLaunches", "ProfileGraph", "UploadSnapshot",
+                  "SetLaunchCount", "DeleteSnapshot", "UploadProgram", "ProfileProgram",
+                  "DeleteProgram", "LoadCapsule", "ResetCapsule", "ReplayCapsule", "StepCapsule"));
   EXPECT_TRUE(Logs(
       {{"method", "CreateBuffer"}, {"resource", "contexts/sample/buffers/b"}, {"code", "OK"}}));
   EXPECT_TRUE(

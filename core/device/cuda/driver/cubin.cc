@@ -94,20 +94,44 @@ std::vector<Cubin::Code> Cubin::Codes() const {
     const Elf64_Shdr code = Section(about.sh_info);
     absl::string_view symbol = NameOf(code);
     if (!absl::ConsumePrefix(&symbol, ".text.")) continue;
-    codes.push_back({symbol, BytesOf(code), ArgumentOffsets(BytesOf(about))});
+    codes.push_back({symbol, BytesOf(code), ArgumentOffsets(BytesOf(about)), about.sh_info});
   }
   return codes;
+}
+
+std::vector<Elf64_Rela> Cubin::Relocations(const Elf64_Shdr& table) const {
+  std::vector<Elf64_Rela> all;
+  if (table.sh_type != SHT_REL && table.sh_type != SHT_RELA) return all;
+  const size_t size = table.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
+  for (size_t at = 0; at < BytesOf(table).size(); at += size) {
+    all.push_back(ReadAt<Elf64_Rela>(Part(BytesOf(table), at, size), 0));
+  }
+  return all;
+}
+
+std::vector<Cubin::Reference> Cubin::ReferencesIn(absl::string_view section) const {
+  std::vector<Reference> references;
+  for (uint32_t index = 0; index < section_count(); ++index) {
+    const Elf64_Shdr table = Section(index);
+    const Elf64_Shdr target = Section(table.sh_info);
+    if (NameOf(target) != section) continue;
+    for (const Elf64_Rela& one : Relocations(table)) {
+      const absl::string_view word = Part(BytesOf(target), one.r_offset, sizeof(uint64_t));
+      if (word.size() < sizeof(uint64_t)) continue;
+      const auto symbol = ReadAt<Elf64_Sym>(BytesOf(Section(table.sh_link)),
+                                            ELF64_R_SYM(one.r_info) * sizeof(Elf64_Sym));
+      references.push_back({target.sh_offset + one.r_offset, symbol.st_shndx,
+                            symbol.st_value + one.r_addend + ReadAt<uint64_t>(word, 0)});
+    }
+  }
+  return references;
 }
 
 std::vector<absl::string_view> Cubin::PlainVariables() const {
   std::set<std::pair<uint32_t, uint64_t>> relocated;
   for (uint32_t index = 0; index < section_count(); ++index) {
     const Elf64_Shdr table = Section(index);
-    if (table.sh_type != SHT_REL && table.sh_type != SHT_RELA) continue;
-    const size_t size = table.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
-    for (size_t at = 0; at < BytesOf(table).size(); at += size) {
-      relocated.emplace(table.sh_info, ReadAt<Elf64_Rel>(BytesOf(table), at).r_offset);
-    }
+    for (const Elf64_Rela& one : Relocations(table)) relocated.emplace(table.sh_info, one.r_offset);
   }
   std::vector<absl::string_view> names;
   for (const auto& [name, entry] : SymbolsOfType(STT_OBJECT)) {

@@ -29,6 +29,14 @@ class Cubin {
     absl::string_view bytes;
     // In the constant bank.
     std::vector<uint32_t> argument_offsets;
+    uint32_t section = 0;
+  };
+  // An address that the loader fills in.
+  struct Reference {
+    // Of its 8 bytes, in the cubin.
+    uint64_t position = 0;
+    uint32_t section = 0;
+    uint64_t offset = 0;
   };
 
   // Anything but ELF has no sections.
@@ -39,6 +47,7 @@ class Cubin {
 
   std::vector<absl::string_view> Functions() const;
   std::vector<Code> Codes() const;
+  std::vector<Reference> ReferencesIn(absl::string_view section) const;
   // The __device__ and __constant__ variables, but for those that the loader puts addresses into.
   std::vector<absl::string_view> PlainVariables() const;
 
@@ -52,6 +61,8 @@ class Cubin {
   Elf64_Shdr Section(uint64_t index) const;
   absl::string_view NameOf(const Elf64_Shdr& section) const;
   absl::string_view BytesOf(const Elf64_Shdr& section) const;
+  // Empty unless it is a table of them.
+  std::vector<Elf64_Rela> Relocations(const Elf64_Shdr& table) const;
   absl::string_view TextAt(uint32_t table, uint32_t offset) const;
   std::vector<Symbol> SymbolsOfType(int type) const;
 

@@ -48,19 +48,19 @@ std::vector<RunningKernel> BoardReader::Look() {
 }
 
 std::vector<SeenAccess> BoardReader::LastAccesses(uint32_t number) const {
-  std::vector<Board::Access> own;
-  std::ranges::copy_if(board_.accesses, std::back_inserter(own), [&](const Board::Access& access) {
-    return access.size != 0 && access.number == number;
-  });
   const uint32_t began = board_.kernels[number % kKernelSlots].last.time;
-  std::ranges::sort(own, std::greater(),
-                    [&](const auto& access) { return static_cast<int32_t>(access.time - began); });
-  own.resize(std::min(own.size(), kMaxLastAccesses));
-  std::vector<SeenAccess> accesses;
-  accesses.reserve(own.size());
-  for (const Board::Access& access : own) {
-    accesses.push_back({access.address, access.size, static_cast<Touch>(access.how)});
+  std::vector<std::pair<int32_t, SeenAccess>> timed;
+  for (uint32_t slot = 0; slot < kPageSlots; ++slot) {
+    const Board::Access access = board_.accesses[slot];
+    if (access.size == 0 || access.number != number) continue;
+    timed.push_back(
+        {static_cast<int32_t>(access.time - began),
+         {access.address, access.size, static_cast<Touch>(access.how), board_.instructions[slot]}});
   }
+  std::ranges::sort(timed, std::greater(), [](const auto& one) { return one.first; });
+  std::vector<SeenAccess> accesses;
+  for (size_t i = 0; i < std::min(timed.size(), kMaxLastAccesses); ++i)
+    accesses.push_back(timed[i].second);
   return accesses;
 }
 

@@ -39,6 +39,7 @@ struct AccessMeter::Launch {
     native::Dim grid{};
     native::Dim block{};
     CodeTraits traits;
+    uint32_t entry = 0;
   };
 
   StationPtr station;
@@ -60,7 +61,8 @@ uint64_t AccessMeter::Begin(CUstream stream, size_t nodes, bool measure) {
   launch_ = new Launch{std::move(station), context, stream, 0, static_cast<uint32_t>(6 * nodes)};
   if (!measure || depth() == meter::Depth::kNone) return 0;
   const uint64_t id = ++last_measurement_;
-  const absl::Status ready = launch_->station->BeforeMeasuring(id, stream);
+  const absl::Status ready =
+      launch_->station->BeforeMeasuring(id, stream, depth() == meter::Depth::kInstructions);
   Note(ready);
   return launch_->measurement = ready.ok() ? id : 0;
 }
@@ -85,6 +87,11 @@ void AccessMeter::OnKernel(const sanitizer::LaunchData& kernel, CUgraphNode node
                              {size[0], size[1], size[2]},
                              {size[3], size[4], size[5]},
                              std::move(traits).value_or(CodeTraits())});
+    if (uint64_t entry = 0, bytes = 0;
+        depth() == meter::Depth::kInstructions &&
+        api_.FunctionCode(kernel.module, kernel.name, &entry, &bytes) == 0) {
+      launch->grids.back().entry = entry;
+    }
   } else if (launch == nullptr && node == nullptr && traits && !lost_track_.exchange(true)) {
     Note(absl::UnimplementedError("A kernel was launched by a call that gpugraph does not know."));
   }
@@ -112,7 +119,8 @@ std::vector<MeasuredKernel> AccessMeter::End(absl::FunctionRef<bool(size_t)> wan
            .after =
                grid.node == nullptr ? std::vector<uint32_t>() : KernelsBefore(grid.node, indexes),
            .grid = launch->station->grid_base() | static_cast<uint32_t>(grid.id),
-           .traits = grid.traits});
+           .traits = grid.traits,
+           .entry = grid.entry});
       measurement.numbers.push_back((grid.id + launch->offset) % meter::kNumbers);
     }
   }

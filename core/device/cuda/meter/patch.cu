@@ -72,7 +72,8 @@ GG_INLINE void NoteBeginning(Launch launch) {
        make_uint4(Grid(), launch.number() | count << kNumberBits, time, time >> 32));
 }
 
-GG_INLINE void NotePage(Launch launch, uint64_t address, uint32_t size, uint32_t how) {
+GG_INLINE void NotePage(Launch launch, uint64_t address, uint32_t size, uint32_t how,
+                        uint32_t instruction = 0) {
   const bool misaligned = (address & (size - 1)) != 0;
   const uint64_t page =
       ((address >> kPageShift << 1 | misaligned) << kNumberBits | launch.number());
@@ -82,6 +83,7 @@ GG_INLINE void NotePage(Launch launch, uint64_t address, uint32_t size, uint32_t
   if (__ldca(last) == noted) return;
   if (atomicExch(last, noted) != noted) {
     NoteBeginning(launch);
+    if (instruction != 0) __stwt(&launch.table().board->instructions[slot], instruction);
     Post(launch.table().board->accesses[slot],
          make_uint4(address, address >> 32, launch.number() | size << kNumberBits | how << 30,
                     Time()));
@@ -144,12 +146,41 @@ GG_INLINE void SetBits(Launch launch, uint64_t word, uint32_t mask) {
   }
 }
 
+GG_INLINE void Raise(uint64_t& most, uint64_t value) {
+  if (value > Fresh(most)) atomicMax(reinterpret_cast<unsigned long long*>(&most), value);
+}
+
+// A lane leaves it to a neighbour that goes further.
+GG_INLINE void NoteSpan(Launch launch, uint64_t address, uint32_t size, uint32_t how,
+                        uint32_t instruction) {
+  const uint32_t lanes = __activemask();
+  const uint32_t peers = __match_any_sync(lanes, instruction);
+  const uint64_t next = __shfl_down_sync(lanes, address, 1);
+  const uint64_t previous = __shfl_up_sync(lanes, address, 1);
+  const bool last = (peers >> Lane() & 2) == 0 || next < address;
+  const bool first = (peers << 1 >> Lane() & 1) == 0 || previous > address;
+  if (!first && !last) return;
+  const uint64_t key = (uint64_t{launch.number() + 1} << 2 | how) << 32 | instruction;
+  uint32_t slot = key * kScatter >> (64 - kSpanSlotBits);
+#pragma unroll 1
+  for (int probe = 0; probe < kMaxProbes; ++probe, slot = (slot + 1) % (1U << kSpanSlotBits)) {
+    Span& span = launch.table().spans[slot];
+    uint64_t holder = Fresh(span.key);
+    if (holder == 0) holder = atomicCAS(reinterpret_cast<unsigned long long*>(&span.key), 0, key);
+    if (holder != 0 && holder != key) continue;
+    Raise(span.not_begin, ~address);
+    return Raise(span.end, address + size);
+  }
+}
+
 // Lanes pool their bits, so that a warp that touches neighbouring bytes looks up one word.
-GG_INLINE int Note(void* data, uint64_t address, uint32_t size, uint32_t how) {
+GG_INLINE int Note(void* data, uint64_t address, uint32_t size, uint32_t how,
+                   uint32_t instruction = 0) {
   const Launch launch{reinterpret_cast<uint64_t>(data)};
   if (!launch.sealed()) return 0;
-  NotePage(launch, address, size, how);
+  NotePage(launch, address, size, how, instruction);
   if (!launch.measured() || address >> kAddressBits != 0) return 0;
+  if (instruction != 0) NoteSpan(launch, address, size, how, instruction);
   uint64_t word = WordOf(address, how);
   uint32_t mask = MaskOf(address, size);
   const uint32_t lanes = __activemask();
@@ -165,6 +196,13 @@ GG_INLINE int Note(void* data, uint64_t address, uint32_t size, uint32_t how) {
   }
   if (word != 0) SetBits(launch, word, mask);
   return 0;
+}
+
+GG_INLINE int NoteAccess(void* data, void* address, uint32_t size, uint32_t flags,
+                         uint32_t instruction) {
+  if ((flags & kPrefetchFlag) != 0 || (flags & kAtomic) == 0) return 0;
+  return Note(data, reinterpret_cast<uint64_t>(address), size,
+              (flags & kStrongFlags) != 0 ? kAtomic : flags & kAtomic, instruction);
 }
 
 // All active lanes have the same range.
@@ -222,9 +260,12 @@ GG_PATCH OnEnd(void* data, uint64_t) {
 }
 
 GG_PATCH OnAccess(void* data, uint64_t, void* address, uint32_t size, uint32_t flags, const void*) {
-  if ((flags & kPrefetchFlag) != 0 || (flags & kAtomic) == 0) return 0;
-  return Note(data, reinterpret_cast<uint64_t>(address), size,
-              (flags & kStrongFlags) != 0 ? kAtomic : flags & kAtomic);
+  return NoteAccess(data, address, size, flags, 0);
+}
+
+GG_PATCH OnInstruction(void* data, uint64_t instruction, void* address, uint32_t size,
+                       uint32_t flags, const void*) {
+  return NoteAccess(data, address, size, flags, instruction);
 }
 
 GG_PATCH OnAsyncCopy(void* data, uint64_t, void* source, uint32_t, uint32_t size) {

@@ -36,8 +36,12 @@ absl::Status Patcher::Patch(CUmodule module) {
   if (depth_ == Depth::kNone) return absl::OkStatus();
   absl::Status status;
   for (const PatchPoint& point : kPatchPoints) {
-    if (point.depth > depth_) continue;
-    status.Update(api_.Check(api_.PatchInstructions(point.instruction, module, point.function),
+    const bool by_instruction = depth_ == Depth::kInstructions;
+    if (point.depth > (by_instruction ? Depth::kAccesses : depth_.load())) continue;
+    const char* function = by_instruction && point.instruction == sanitizer::kGlobalAccess
+                               ? "OnInstruction"
+                               : point.function;
+    status.Update(api_.Check(api_.PatchInstructions(point.instruction, module, function),
                              "sanitizerPatchInstructions"));
   }
   if (status.ok()) status = api_.Check(api_.PatchModule(module), "sanitizerPatchModule");

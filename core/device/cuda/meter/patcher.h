@@ -20,9 +20,10 @@ enum class Depth : uint8_t {
   // Accesses, and the ends of threads.
   kAccesses,
   // Their beginnings too. That gives kernels new entry points, which unpatching frees, so there is
-  // no
-  // way back from here.
+  // no way back from here.
   kEntries,
+  // As kAccesses, with the instruction of each. It is slower, and a meter has it from its start.
+  kInstructions,
 };
 
 class Patcher {

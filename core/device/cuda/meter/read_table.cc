@@ -70,4 +70,18 @@ absl::StatusOr<uint32_t> ReadTable(CUdeviceptr table, CUstream stream, uint32_t 
   return used;
 }
 
+absl::Status ReadSpans(CUdeviceptr table, CUstream stream, const KernelsByNumber& kernels) {
+  std::vector<Span> spans(1U << kSpanSlotBits);
+  GG_RETURN_IF_ERROR(
+      Fetch(spans.data(), table + offsetof(Table, spans), sizeof(Table::spans), stream));
+  for (const Span& span : spans) {
+    const auto found = kernels.find((span.key >> 34) - 1);
+    if (found == kernels.end()) continue;
+    found->second->spans.push_back(
+        {static_cast<uint32_t>(span.key),
+         {~span.not_begin, span.end, static_cast<Touch>(span.key >> 32 & 3)}});
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace gpugraph::cuda::meter

@@ -15,5 +15,6 @@ using KernelsByNumber = absl::flat_hash_map<uint32_t, MeasuredKernel*>;
 // adding to the table. Returns how many chunks are in use.
 absl::StatusOr<uint32_t> ReadTable(CUdeviceptr table, CUstream stream, uint32_t first_chunk,
                                    const KernelsByNumber& kernels);
+absl::Status ReadSpans(CUdeviceptr table, CUstream stream, const KernelsByNumber& kernels);
 
 }  // namespace gpugraph::cuda::meter

@@ -99,6 +99,8 @@ struct Api {
   Function<const void*, CUcontext> AddPatches{library, "sanitizerAddPatches"};
   Function<Instruction, CUmodule, const char*> PatchInstructions{library,
                                                                  "sanitizerPatchInstructions"};
+  Function<CUmodule, const char*, uint64_t*, uint64_t*> FunctionCode{
+      library, "sanitizerGetFunctionPcAndSize"};
   Function<CUmodule> PatchModule{library, "sanitizerPatchModule"};
   Function<CUmodule> UnpatchModule{library, "sanitizerUnpatchModule"};
   Function<void*, CUfunction, void*, const void*> SetLaunchData{library,

@@ -71,12 +71,13 @@ absl::Status Station::Clear() {
   return RecordEvent(own_stream_, cleared_);
 }
 
-absl::Status Station::BeforeMeasuring(uint64_t id, CUstream stream) {
+absl::Status Station::BeforeMeasuring(uint64_t id, CUstream stream, bool with_spans) {
   const BesideCaptures beside;
   const std::lock_guard lock(mutex_);
   // Numbers come round again, and must not find their old chunks.
   const bool old = next_number_ - number_at_clearing_ > kNumbers / 2;
-  if (pending_.empty() && (old || chunks_used_ > kMaxChunks / 16)) {
+  with_spans_ = with_spans;
+  if (pending_.empty() && (old || with_spans || chunks_used_ > kMaxChunks / 16)) {
     GG_RETURN_IF_ERROR(Clear());
   } else if (old) {
     return absl::FailedPreconditionError("An earlier one that was measured has not ended.");
@@ -140,8 +141,12 @@ absl::Status Station::Collect(std::vector<Measurement>& done) {
     }
   }
   if (ids.empty()) return absl::OkStatus();
+  const bool with_spans = with_spans_;
   lock.unlock();
-  const absl::StatusOr<uint32_t> used = ReadTable(table_, own_stream_, first_chunk, kernels);
+  const absl::Status spans =
+      with_spans ? ReadSpans(table_, own_stream_, kernels) : absl::OkStatus();
+  const absl::StatusOr<uint32_t> used =
+      spans.ok() ? ReadTable(table_, own_stream_, first_chunk, kernels) : spans;
   lock.lock();
   chunks_used_ = used.value_or(kMaxChunks);
   for (const uint64_t id : ids) {

@@ -32,7 +32,7 @@ class Station {
   uint64_t LaunchWord(uint32_t offset, bool measured) const;
 
   // These enclose a launch on `stream`. One that is not measured needs only the second.
-  absl::Status BeforeMeasuring(uint64_t id, CUstream stream);
+  absl::Status BeforeMeasuring(uint64_t id, CUstream stream, bool with_spans);
   absl::Status AfterLaunch(CUstream stream, Measurement measurement);
 
   bool Idle();
@@ -72,6 +72,7 @@ class Station {
   std::timed_mutex collecting_;
   std::mutex mutex_;
   bool closed_ = false;
+  bool with_spans_ = false;
   uint32_t chunks_used_ = 0;
   uint32_t number_at_clearing_ = 0;
   std::map<uint64_t, Pending> pending_;

@@ -38,6 +38,16 @@ struct Chunk {
   uint32_t bits[kChunkWords];
 };
 
+// The bytes between which one instruction of a run has kept.
+struct Span {
+  // From the top: the number plus one, a Touch, and the low half of the instruction's address.
+  uint64_t key;
+  // Inverted, so that both start at 0 and only grow.
+  uint64_t not_begin;
+  uint64_t end;
+};
+inline constexpr int kSpanSlotBits = 16;
+
 inline constexpr uint32_t kKernelSlots = 1U << 15;
 inline constexpr int kPageSlotBits = 16;
 inline constexpr uint32_t kPageSlots = 1U << kPageSlotBits;
@@ -72,6 +82,8 @@ struct Board {
   // By the low bits of a number.
   Kernel kernels[kKernelSlots];
   Access accesses[kPageSlots];
+  // The low half of the address of each one's instruction, if those are told apart.
+  uint32_t instructions[kPageSlots];
 };
 
 struct Table {
@@ -95,6 +107,7 @@ struct Table {
 
   // All from here on is cleared for new measurements.
   Header header;
+  Span spans[1U << kSpanSlotBits];
   // A hash table from a key to its chunk's index plus one.
   uint64_t keys[1U << kSlotBits];
   uint32_t indexes[1U << kSlotBits];

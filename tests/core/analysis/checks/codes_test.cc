@@ -35,10 +35,11 @@ TEST(TableOfCodes, IsWhatTheManualLists) {
   }
   std::set<std::string> known;
   for (const CodeEntry& entry : kCodes) {
-    known.insert(absl::StrCat(Lines{"", "Errors", "Warnings", "Notes"}[entry.severity], ", ",
-                              std::string(entry.name), ", ",
-                              Lines{"graph", "launch", "measured launch",
-                                    "recording"}[static_cast<int>(entry.evidence)]));
+    known.insert(
+        absl::StrCat(Lines{"", "Errors", "Warnings", "Notes"}[entry.severity], ", ",
+                     std::string(entry.name), ", ",
+                     Lines{"graph", "launch", "measured launch", "recording", "capsule"}.at(
+                         static_cast<int>(entry.evidence))));
   }
   EXPECT_EQ(listed, known);
 }

@@ -9,6 +9,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_replace.h"
 #include "core/base/file.h"
+#include "core/device/cuda/source_lines.h"
 #include "tests/support/paths.h"
 #include "tests/support/status.h"
 
@@ -56,6 +57,31 @@ class Compiler : public testing::Test {
   cuda::CompileLimits limits_;
   std::string log_;
 };
+
+TEST_F(Compiler, EachInstructionHasTheLineOfItsOwnKernelInTheUsersFile) {
+  spec_.mutable_location()->set_file("graphs/my solver.yaml");
+  spec_.mutable_location()->set_line(10);
+  ASSERT_OK_AND_ASSIGN(const cuda::Compiled compiled, Compile(R"(#include <cuda_fp16.h>
+      __device__ void put(float* x) { x[threadIdx.x] = 1; }
+      extern "C" __global__ void first(float* x) {
+        put(x);
+      }
+      extern "C" __global__ void second(__half* x) {
+        atomicAdd(x + threadIdx.x, __hmul(x[0], x[1]));
+      })",
+                                                              {cuda::WithLines(spec_).options(0)}));
+  const cuda::SourceLines lines(compiled.cubin, cuda::SourceName(spec_));
+  const auto lines_of = [&](const std::string& symbol) {
+    std::set<uint32_t> found;
+    for (uint64_t offset = 0; offset < 4096; offset += 16)
+      found.insert(lines.LineOf(symbol, offset));
+    return found;
+  };
+  EXPECT_THAT(lines_of("first"), testing::ElementsAre(0, 11, 12, 14));
+  EXPECT_THAT(lines_of("second"), testing::ElementsAre(0, 15, 16, 17));
+  EXPECT_EQ(lines.LineOf("first", 0), 12);
+  EXPECT_EQ(cuda::SourceLines(Compile(kPlainKernel)->cubin, "m").LineOf("_Z1kPf", 0), 0);
+}
 
 TEST_F(Compiler, GivesACubinWarningsTemplatesAndParameters) {
   spec_.add_templates("t<int>");
