@@ -1,5 +1,7 @@
 #include "client/cli/input/load_graph.h"
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <utility>
 
@@ -142,6 +144,15 @@ absl::StatusOr<LoadedGraph> LoadFromServer(const std::string& name, Servers& ser
   return graph;
 }
 
+// A program is named after its script or its executable, which may well lie in this folder.
+bool IsProgramsOwnFile(const std::string& argument, const Servers& servers) {
+  if (servers.addresses().empty() || !IsUtf8(argument) || absl::StrContains(argument, '/'))
+    return false;
+  const std::filesystem::path path = argument.substr(0, argument.rfind('#'));
+  return path.extension() == ".py" || path.extension() == ".sh" ||
+         (!path.has_extension() && access(path.c_str(), X_OK) == 0);
+}
+
 // For FILE#graph2, where no file has that whole name.
 std::optional<absl::StatusOr<LoadedGraph>> LoadChosenGraph(const std::string& argument) {
   const size_t hash = argument.rfind('#');
@@ -193,6 +204,7 @@ absl::StatusOr<LoadedGraph> LoadGraph(const std::string& argument, Servers& serv
 
 absl::StatusOr<LoadedGraph> LoadWhole(const std::string& argument, Servers& servers) {
   if (IsCapsuleFile(argument)) return LoadFromCapsule(argument);
+  if (IsProgramsOwnFile(argument, servers)) return LoadFromServer(argument, servers);
   const absl::StatusOr<std::string> text = ReadFile(argument, kMaxInputBytes);
   std::error_code ignored;
   if (absl::IsNotFound(text.status()) || std::filesystem::is_directory(argument, ignored)) {
@@ -221,8 +233,9 @@ bool IsOnServer(const std::string& argument, const Servers& servers) {
     std::error_code none;
     return std::filesystem::exists(path, none) && !std::filesystem::is_directory(path, none);
   };
-  return !servers.addresses().empty() && IsUtf8(argument) && !is_file(argument) &&
-         !is_file(argument.substr(0, argument.rfind('#')));
+  return IsProgramsOwnFile(argument, servers) ||
+         (!servers.addresses().empty() && IsUtf8(argument) && !is_file(argument) &&
+          !is_file(argument.substr(0, argument.rfind('#'))));
 }
 
 absl::StatusOr<Recording> LoadRecording(const std::string& argument, Servers& servers) {

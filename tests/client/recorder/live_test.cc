@@ -111,6 +111,11 @@ TEST_F(Live, AServerThatReloadsIsSeenAndAlertedOnAcrossARestart) {
   EXPECT_THAT(Ask({"memory", "models.py"}).out, HasSubstr("RESERVED"));
   EXPECT_THAT(Ask({"show", "models.py"}).out, HasSubstr("ended, 400 launches"));
   EXPECT_EQ(Ask({"diff", "models.py", "programs/models.py#graph1"}).status, 0);
+  const std::filesystem::path before = std::filesystem::current_path();
+  std::filesystem::current_path(DataPath("programs"));  // which has that script
+  for (const char* command : {"show", "memory"}) EXPECT_EQ(Ask({command, "models.py"}).status, 0);
+  EXPECT_EQ(Ask({"show", "models.py#graph1"}).status, 0);
+  std::filesystem::current_path(before);
   if (!HasPrometheus()) GTEST_SKIP() << "Without prometheus, the alert was not seen.";
 }
 

@@ -79,7 +79,8 @@ class Checks:
             nanos[family(group["name"]) if group["node_count"] else ""] += group["run_nanos"]
         for kernel, want in Counter(profiled["nanos"]).most_common():
             text = f"{kernel}: {nanos[kernel]:,} ns, torch.profiler's {want:,.0f} ns"
-            self.expect(abs(nanos[kernel] - want) <= 0.05 * want, text)
+            # One short run varies by more than that with what came before it.
+            self.expect(abs(nanos[kernel] - want) <= max(0.05 * want, 250), text)
 
     def gate(self, repeats: int) -> None:
         base, _ = self.record("base", HERE / "models.py", "llama_buckets")
