@@ -81,7 +81,7 @@ absl::Status CapsuleFile::ReadIndex() {
   const bool starts_well = absl::StartsWith(bytes, CapsuleFirstLine());
 
   CapsuleTail tail;
-  const absl::Status cut = Invalid("The capsule is cut short, or its end is damaged.");
+  absl::Status cut = Invalid("The capsule is cut short, or its end is damaged.");
   if (size < first_line + sizeof(tail)) return cut;
   if (!starts_well) {
     return Invalid("The capsule's first line is damaged, as by a copy that took it for text.");

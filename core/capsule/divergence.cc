@@ -101,7 +101,8 @@ class Comparison {
     }
     departure_ = {&runner, std::move(run)};
     for (uint64_t bytes = 0; const v1::Operand& operand : departure_->stop.operands()) {
-      if (!operand.changed() || (bytes += operand.size_bytes()) > kMostReadBytes) continue;
+      bytes += operand.changed() ? operand.size_bytes() : 0;
+      if (!operand.changed() || bytes > kMostReadBytes) continue;
       GG_ASSIGN_OR_RETURN(std::string output, runner.Read(operand));
       departure_->outputs.emplace_back(operand, std::move(output));
     }

@@ -187,7 +187,7 @@ absl::Status LoopGuards::Watch(absl::Duration timeout, absl::FunctionRef<absl::S
   const absl::Status status = launch();
   Alarm::Get().Set(nullptr);
   GG_RETURN_IF_ERROR(status);
-  if (!std::exchange(asked_to_stop_, false)) return status;
+  if (!std::exchange(asked_to_stop_, false)) return absl::OkStatus();
   for (const Block& block : blocks_) {
     const std::string zeros(block.loops * sizeof(builtin::LoopState), '\0');
     GG_RETURN_IF_ERROR(block.states->Write(0, zeros));

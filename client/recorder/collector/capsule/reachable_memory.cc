@@ -46,9 +46,9 @@ ReachableMemory::ReachableMemory(const RecordedGraph& graph, const AddressSpace&
 }
 
 const ProgramRegion* ReachableMemory::Find(uint64_t address) const {
-  auto found = regions_.upper_bound(address);
-  if (found == regions_.begin() || address > (--found)->second.end) return nullptr;
-  return &found->second;
+  const auto next = regions_.upper_bound(address);
+  if (next == regions_.begin() || address > std::prev(next)->second.end) return nullptr;
+  return &std::prev(next)->second;
 }
 
 void ReachableMemory::Add(const ProgramRegion& region) {
