@@ -63,12 +63,15 @@ const char* __tsan_default_suppressions() {
          "called_from_lib:libupb.so\n"
          "called_from_lib:libabsl_cord.so\n"
          "called_from_lib:libabsl_graphcycles_internal.so\n"
+         "called_from_lib:libabsl_random_internal_pool_urbg.so\n"
          "called_from_lib:libabsl_status.so\n"
          "called_from_lib:libabsl_strings.so\n"
          "called_from_lib:libabsl_synchronization.so\n"
          "called_from_lib:libabsl_time.so\n"
          "called_from_lib:libabsl_time_zone.so\n"
          "race:libfontconfig.so\n"
+         // It guards its own statics, inline, where the sanitizer does not see it.
+         "race:google::protobuf::DescriptorPool::DescriptorPool\n"
          // A status is counted up here, and down inside Abseil.
          "race:absl::*Status::Unref\n"
          // They look at descriptors that another thread may be closing, and go by the inode.

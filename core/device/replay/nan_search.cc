@@ -229,6 +229,12 @@ class NanSearch {
         if (TypeOf(format) == LikelyType(tally, hint))
           infinite.count = tally.counts[format][kInfinite];
       }
+      // Among other data, or written over with the same bits, they may have gone unnoticed.
+      if (old.count == 0 && tally.Nans(birth.nans.format) > 0) {
+        old.format = birth.nans.format;
+        old.count = tally.Nans(old.format);
+        birth.old_nans.push_back(old);
+      }
       if (infinite.count > 0) birth.infinities.push_back(infinite);
     }
     return absl::OkStatus();
