@@ -116,7 +116,8 @@ std::string ScalarText(const v1::Scalar& scalar) {
   if (scalar.has_unsigned_integer()) return absl::StrCat(scalar.unsigned_integer());
   std::array<char, 32> text{};
   const auto write = [&](auto value) { return std::to_chars(text.begin(), text.end(), value).ptr; };
-  if (SizeOf(scalar.type()) == 2) return {text.data(), write(ShortestLike(scalar))};
+  if (IsReal(scalar.type()) && SizeOf(scalar.type()) == 2)
+    return {text.data(), write(ShortestLike(scalar))};
   const bool single = scalar.type() == v1::DATA_TYPE_F32;
   return {text.data(), single ? write(static_cast<float>(scalar.real())) : write(scalar.real())};
 }

@@ -132,6 +132,11 @@ class IndexChecker {
       GG_RETURN_IF_ERROR(Require(access.width_bytes() > 0, "It moves no byte."));
       GG_RETURN_IF_ERROR(CheckAccess(access));
     }
+    for (const v1::ArgumentValue& argument : node.kernel().args()) {
+      for (const v1::InnerPointer& pointer : PointersIn(argument)) {
+        GG_RETURN_IF_ERROR(CheckWithin(pointer.memory().buffer(), pointer.memory().offset()));
+      }
+    }
     switch (node.kind()) {
       case v1::NODE_KIND_KERNEL:
         return node.kernel().built_in() ? CheckBuiltin(node.kernel())
@@ -160,14 +165,8 @@ class IndexChecker {
 
   absl::Status CheckKernel(const v1::KernelParameters& kernel, const v1::CapsuleNode& more) const {
     GG_RETURN_IF_ERROR(CheckModule(more.module()));
-    GG_RETURN_IF_ERROR(Require(kernel.args_size() == more.arguments_size(),
-                               "Its arguments are not those of its snapshot."));
-    for (const v1::ArgumentValue& argument : kernel.args()) {
-      for (const v1::InnerPointer& pointer : PointersIn(argument)) {
-        GG_RETURN_IF_ERROR(CheckWithin(pointer.memory().buffer(), pointer.memory().offset()));
-      }
-    }
-    return absl::OkStatus();
+    return Require(kernel.args_size() == more.arguments_size(),
+                   "Its arguments are not those of its snapshot.");
   }
 
   // It takes its type and its count from its first range.
@@ -187,7 +186,7 @@ class IndexChecker {
         continue;
       }
       if (role == BuiltinRole::kValue || role == BuiltinRole::kMicroseconds) {
-        GG_RETURN_IF_ERROR(Require(SizeOf(argument.scalar().type()) != 0, "It lacks a number."));
+        GG_RETURN_IF_ERROR(ConvertScalar(argument.scalar(), argument.scalar().type()).status());
         continue;
       }
       const v1::MemoryRef& memory = argument.memory();
